@@ -14,7 +14,19 @@ if (isset($options['inside'])) {
 }
 
 $known = array_map(static fn(string $file): string => basename($file, '.php'), glob(__DIR__ . '/cases/*.php'));
-$leading = ['hits', 'page', 'traces', 'hit-ratio', 'growth', 'memory', 'redis', 'coroutines', 'invalidation'];
+$leading = [
+    'pool',
+    'objects',
+    'hits',
+    'page',
+    'traces',
+    'hit-ratio',
+    'growth',
+    'memory',
+    'redis',
+    'coroutines',
+    'invalidation',
+];
 $cases = array_slice($argv, $firstName) ?: array_unique([...$leading, ...$known]);
 if (array_diff($cases, $known) !== [] || !extension_loaded('preheat') || !getenv('PHPRC')) {
     fwrite(

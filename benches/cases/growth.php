@@ -7,7 +7,7 @@ declare(strict_types=1);
 use Preheat\Cache;
 
 $contender = static function (int $count, ?string $dsn): Closure {
-    $cache = $dsn === null ? null : new Cache($dsn, prefix: "{$count}:");
+    $cache = $dsn === null ? null : new Cache($dsn, prefix: getmypid() . ':');
     foreach (array_chunk(iterator_to_array(Values::rowKeys($count)), 1000) as $keys) {
         $cache === null ? apcu_store(Values::load($keys)) : $cache->setMany(Values::load($keys));
     }
@@ -15,6 +15,12 @@ $contender = static function (int $count, ?string $dsn): Closure {
         $cache->getMany($keys);
     }
     $read = $cache === null ? apcu_fetch(...) : $cache->get(...);
+    // A key is promoted only once it has been reread, and the rounds alone would reread few of 100,000.
+    for ($pass = $count <= 100_000 ? 4 : 0; $pass > 0; $pass--) {
+        foreach (Values::rowKeys($count) as $index => $key) {
+            same(Values::row($index + 1), $read($key), $key);
+        }
+    }
     mt_srand(1);
     return static function () use ($count, $read): float {
         $ids = array_map(static fn(): int => mt_rand(1, $count), range(1, 100_000));
@@ -32,13 +38,24 @@ $contender = static function (int $count, ?string $dsn): Closure {
 
 return static function (Bench $bench) use ($contender): void {
     $dsn = RedisServer::start()->dsn();
-    foreach (array_map($bench->scaled(...), [10_000, 100_000, 1_000_000]) as $count) {
-        $contenders = ['preheat' => new Contender(['preheat.shm_size' => '1G'], $contender, $count, $dsn)];
+    foreach ([10_000 => null, 100_000 => 2, 1_000_000 => null] as $size => $target) {
+        $count = $bench->scaled($size);
+        $work = 'Hit among ' . number_format($count) . ' rows';
+        $ours = [$work => []];
+        if ($target !== null) {
+            $ours["{$work}, `worker_size=256M`"] = ['preheat.worker_size' => '256M'];
+        }
+        $contenders = [];
+        foreach ($ours as $name => $ini) {
+            $contenders[$name] = new Contender($ini + ['preheat.shm_size' => '1G'], $contender, $count, $dsn);
+        }
         foreach (array_slice(Peers::APCU, 0, 2) as $name => $ini) {
             $ini += ['apc.shm_size' => '2G', 'apc.entries_hint' => $count];
             $contenders[$name] = new Contender($ini, $contender, $count, null);
         }
         $costs = $bench->rounds($contenders, 5);
-        $bench->ratio('Hit among ' . number_format($count) . ' rows', $costs['preheat'], array_slice($costs, 1));
+        foreach (array_keys($ours) as $name) {
+            $bench->ratio($name, $costs[$name], array_diff_key($costs, $ours), $target);
+        }
     }
 };

@@ -20,15 +20,7 @@ return static function (Bench $bench): void {
         $cache->setMany($values);
         $redis->mset($values);
         $laravel->putMany($values, 3600);
-        $reader =
-            static fn(object $store): Closure => static fn(): float => Bench::reads($values, static function (array $keys) use (
-                $store,
-            ): mixed {
-                foreach ($keys as $key) {
-                    $value = $store->get($key);
-                }
-                return $value;
-            });
+        $reader = static fn(object $store): Closure => static fn(): float => Bench::gets($values, $store);
         $costs = $bench->rounds(array_map($reader, [
             'preheat' => $cache,
             'phpredis' => $redis,

@@ -93,7 +93,7 @@ final class Bench
     {
         $verify = static function () use ($values, $read): void {
             foreach ($values as $key => $value) {
-                same($value, $read([$key]), $key);
+                same(serialize($value), serialize($read([$key])), $key);
             }
         };
         $verify();
@@ -105,9 +105,32 @@ final class Bench
             $last = $read($keys);
             $passes++;
         } while (($spent = hrtime(true) - $start) < ($seconds * 1e9));
-        same(end($values), $last);
+        same(serialize(end($values)), serialize($last));
         $verify();
         return $spent / ($passes * count($keys));
+    }
+
+    /** Bench::reads() for a store whose `get($key)` gives the value. */
+    public static function gets(array $values, object $store): float
+    {
+        return self::reads($values, static function (array $keys) use ($store): mixed {
+            foreach ($keys as $key) {
+                $value = $store->get($key);
+            }
+            return $value;
+        });
+    }
+
+    /**
+     * The numbers that a page printed. Anything else, such as an error or a dead worker's silence, throws.
+     *
+     * @return list<float>
+     */
+    public static function numbers(string $body): array
+    {
+        $words = explode(' ', $body);
+        check(array_filter($words, is_numeric(...)) === $words, "the page printed only numbers:\n{$body}");
+        return array_map(floatval(...), $words);
     }
 
     /** @param list<float> $samples */

@@ -25,6 +25,16 @@ final class Peers
         file_put_contents(getenv('PHP_INI_SCAN_DIR') . '/peers.ini', implode("\n", $settings) . "\n");
     }
 
+    /** Stores Values::keyed() in a pool's APCu. */
+    public static function fillApcu(Fpm $fpm, string $kind, int $count): void
+    {
+        $refused = $fpm->run(static function () use ($kind, $count): array {
+            require __DIR__ . '/autoload.php';
+            return apcu_store(Values::keyed($kind, $count));
+        });
+        same([], $refused, 'the keys that APCu refused');
+    }
+
     public static function phpredis(int $port): Redis
     {
         $redis = new Redis();

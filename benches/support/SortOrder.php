@@ -1,0 +1,9 @@
+<?php
+
+declare(strict_types=1);
+
+enum SortOrder: string
+{
+    case Newest = 'newest';
+    case Cheapest = 'cheapest';
+}
