@@ -8,12 +8,13 @@ $redis = RedisServer::start();
 $fpm = Fpm::start(ini: ['preheat.shm_size' => '256M']);
 $pid = $fpm->run(fn() => getmypid());
 foreach ([[], ['dsn' => $redis->dsn(), 'local' => false], ['dsn' => $redis->dsn()]] as $options) {
-    $trial = new Exhaustion('one list of objects', $options);
-    $fpm->run(fn() => $trial->store());
-    $stored = $redis->call('GET', unique(':') . 'key 1');
-    foreach (['remember', 'rememberMany', 'remember'] as $method) {
+    foreach (['remember', 'rememberMany'] as $method) {
+        $trial = (new Exhaustion('one list of objects', $options))->unread();
+        $fpm->run(fn() => $trial->store());
+        $stored = $redis->call('GET', $trial->redisKey());
+        same($options !== [], is_string($stored), 'whether Redis has the entry');
         $trial->assertFatal($method, $fpm->get($fpm->page(fn() => $trial->read($method))));
-        check($stored === $redis->call('GET', unique(':') . 'key 1'), "Redis's entry is as it was after {$method}");
+        check($stored === $redis->call('GET', $trial->redisKey()), "Redis's entry is as it was after {$method}");
         $fpm->run(fn() => $trial->verify());
     }
 }

@@ -63,12 +63,20 @@ final class ClassChange
         class Item extends Base { public int $id = 0; %s }
         class Parcel extends Hooked { function __construct(public mixed $content) {} }
         class Legacy implements Serializable {
-            function serialize() { return 'text'; }
-            function unserialize($text) {}
+            function __construct(public mixed $content = null) {}
+            function serialize() { return serialize($this->content); }
+            function unserialize($text) { $this->content = unserialize($text); }
         }
         PHP;
 
-    private const VALUES = ['alone', 'in a list', 'in an object', 'with a reference', 'beside a Serializable'];
+    private const VALUES = [
+        'alone',
+        'in a list',
+        'in an object',
+        'with a reference',
+        'beside a Serializable',
+        'in a Serializable',
+    ];
 
     private function __construct(
         public readonly string $name,
@@ -154,6 +162,7 @@ final class ClassChange
             'in an object' => new Parcel(['item' => $item]),
             'with a reference' => new Parcel([&$number, $item, &$number]),
             'beside a Serializable' => new Parcel([new Legacy(), $item]),
+            'in a Serializable' => new Legacy($item),
         };
     }
 

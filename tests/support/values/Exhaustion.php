@@ -11,15 +11,15 @@ final class Exhaustion
 
     /** Each takes at least 20 MB when it is decoded. Many small values add up only in the batch methods. */
     private const SHAPES = [
-        'rows' => ['keys' => 40, 'items' => 1500],
-        'strings' => ['keys' => 40, 'items' => 600],
+        'rows' => ['keys' => 40, 'items' => 1800],
+        'strings' => ['keys' => 40, 'items' => 700],
         'objects' => ['keys' => 40, 'items' => 1500],
-        'one list of rows' => ['keys' => 1, 'items' => 60_000],
-        'one string' => ['keys' => 1, 'items' => 24_000],
+        'one list of rows' => ['keys' => 1, 'items' => 70_000],
+        'one string' => ['keys' => 1, 'items' => 26_000],
         'one list of objects' => ['keys' => 1, 'items' => 50_000],
     ];
     /** Enough for an encoded value, so that memory runs out while it is being built. */
-    private const ROOM = 6 << 20;
+    private const LIMIT = '12M';
 
     /** @param array<string, mixed> $options for newCache() */
     public function __construct(
@@ -41,6 +41,18 @@ final class Exhaustion
             [new self('one list of objects'), $one],
             [new self('one list of rows', ['codec' => 'json']), $one],
         ];
+    }
+
+    /** The same, under keys that the host has never read. Those that it has may be served in place, with no memory. */
+    public function unread(): self
+    {
+        return new self($this->shape, ['prefix' => uniqid('unread', true)] + $this->options);
+    }
+
+    /** The name in Redis of the first entry. */
+    public function redisKey(): string
+    {
+        return ($this->options['prefix'] ?? unique(':')) . $this->keys()[0];
     }
 
     public function name(): string
@@ -71,7 +83,9 @@ final class Exhaustion
         });
         ini_set('log_errors', '0');
         gc_mem_caches();
-        check(ini_set('memory_limit', (string) (memory_get_usage(true) + self::ROOM)) !== false, 'the limit is set');
+        // A low limit makes a worker give back the free chunks that it has kept from earlier requests.
+        ini_set('memory_limit', '6M');
+        check(ini_set('memory_limit', self::LIMIT) !== false, 'the limit is set');
         match ($method) {
             'get' => $cache->get($keys[0]),
             'getMany' => $cache->getMany($keys),

@@ -9,8 +9,6 @@ require_once __DIR__ . '/graph-classes.php';
 /** Checks that a value comes back from a cache as `unserialize(serialize($value))` gives it. */
 final class GraphTrial
 {
-    private const READS = 5;
-
     private readonly string $text;
 
     public function __construct(
@@ -74,18 +72,20 @@ final class GraphTrial
     /** Reads until the key is on the fast path, spoiling each result before the next read. */
     public function readOften(Cache $cache): void
     {
-        $hits = $cache->stats()['worker_hits'];
-        $this->read($cache, self::READS);
-        $this->assertFast($cache, $hits);
+        $this->read($cache, 3);
+        $this->warm($cache);
+        $this->readKept($cache);
+        $this->read($cache, 1);
+        $this->warm($cache);
         $this->readTogether($cache);
     }
 
-    /** For a later request, whose very first read is on the fast path. */
+    /** One read, which must be on the fast path. */
     public function readKept(Cache $cache): void
     {
         $hits = $cache->stats()['worker_hits'];
         $this->read($cache, 1);
-        $this->assertFast($cache, $hits);
+        check($this->isUnusual || $cache->stats()['worker_hits'] > $hits, "{$this->key} was a worker hit");
     }
 
     public function read(Cache $cache, int $times): void
@@ -108,9 +108,13 @@ final class GraphTrial
         self::compare($expected->lines, (new Inspection($second))->lines, "the other read of {$this->key}");
     }
 
-    private function assertFast(Cache $cache, int $hitsBefore): void
+    /** An ArrayObject writes into its storage in place, so spoiling one makes the worker drop what it kept. */
+    private function warm(Cache $cache): void
     {
-        check($this->isUnusual || $cache->stats()['worker_hits'] > $hitsBefore, "{$this->key} was a worker hit");
+        for ($read = 1; $read <= 3; $read++) {
+            gc_collect_cycles();
+            $cache->get($this->key);
+        }
     }
 
     /** @return list<string> all that can be seen of a value from its building to its end */
