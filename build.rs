@@ -2,7 +2,11 @@ fn main() {
     // PHP unloads extensions at shutdown, while a helper thread may still be inside a connect.
     println!("cargo:rustc-cdylib-link-arg=-Wl,-z,nodelete");
     if std::env::var_os("CARGO_FEATURE_PHP").is_some() {
-        compile_against_php(&["src/ext/codec/serializer_lock.c", "src/ext/traffic/regex.c"]);
+        compile_against_php(&[
+            "src/ext/codec/serializer_lock.c",
+            "src/ext/traffic/regex.c",
+            "src/ext/zend/memory.c",
+        ]);
     }
 }
 

@@ -3,7 +3,7 @@
 use super::entry::{self, Header, Timing, Token};
 use super::store::Stored;
 use crate::clock::{COARSE_LAG, FOREVER, Millis};
-use crate::shm::Witness;
+use crate::shm::{Segment, Witness};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Level {
@@ -100,6 +100,18 @@ impl Proof {
 
     pub fn witness_address(&self) -> usize {
         self.witness.address()
+    }
+
+    /// Whether the host has read the entry more than once lately.
+    pub fn is_reread(&self) -> bool {
+        self.witness.is_reread()
+    }
+
+    /// A form for [`confirms_exported`](super::confirms_exported), in any process of the segment.
+    pub fn export(&self, segment: &Segment) -> Vec<u64> {
+        let witnesses = [self.witness].into_iter().chain(self.others.iter().copied());
+        let witnesses = witnesses.flat_map(|witness| segment.export(witness));
+        [self.until, self.epoch.into()].into_iter().chain(witnesses).collect()
     }
 
     /// Makes this proof depend on others too. `None` if one is missing or from another epoch.

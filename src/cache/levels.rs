@@ -12,7 +12,7 @@ use crate::log;
 use crate::metrics::{CacheMetrics, Counter};
 use crate::remote::Client;
 use crate::remote::coherence::Watch;
-use crate::shm::{self, Segment, Table};
+use crate::shm::{self, Segment, Table, Witness};
 
 /// How long a load is kept on this host when Redis answers but will not store it. Other hosts can
 /// still delete, unseen, so this is the coherence bound.
@@ -84,6 +84,11 @@ impl Levels {
 
     pub fn watch(&self) -> Option<&'static Watch> {
         self.remote.as_ref().map(|remote| remote.mirror.watch)
+    }
+
+    /// Where the table keeps this address's entries.
+    pub fn space(&self) -> u32 {
+        self.watch().map_or(self.shared.space(), Watch::space)
     }
 
     pub(super) fn store(&self) -> &dyn Store {
@@ -206,17 +211,29 @@ impl Levels {
     }
 }
 
-/// The whole cost of keeping a worker's copy true. `watch` is the levels' own.
+/// The whole cost of keeping a decoded value true. `watch` is the levels' own.
 #[inline]
 pub fn confirms(watch: Option<&Watch>, proof: &Proof) -> bool {
+    is_current(watch, proof.until, proof.epoch) && holds(&proof.witness) && proof.others.iter().all(holds)
+}
+
+/// The same for the result of [`Proof::export`].
+#[inline]
+pub fn confirms_exported(watch: Option<&Watch>, segment: &Segment, proof: &[u64]) -> bool {
+    let [[until, epoch], witnesses @ ..] = proof.as_chunks().0 else { return false };
+    witnesses.iter().all(|witness| holds(&segment.import(*witness)))
+        && is_current(watch, *until, *epoch as u32)
+}
+
+#[inline(always)]
+fn is_current(watch: Option<&Watch>, until: Millis, epoch: u32) -> bool {
     let now = clock::coarse_now();
-    let holds = now < proof.until
-        && proof.witness.holds()
-        && watch.is_none_or(|watch| watch.current_epoch(now) == Some(proof.epoch))
-        && proof.others.iter().all(|token| {
-            token.touch();
-            token.holds()
-        });
-    proof.witness.touch();
-    holds
+    now < until && watch.is_none_or(|watch| watch.current_epoch(now) == Some(epoch))
+}
+
+/// Also counts as a read of the entry.
+#[inline(always)]
+fn holds(witness: &Witness) -> bool {
+    witness.touch();
+    witness.holds()
 }

@@ -31,7 +31,7 @@ pub use held::{Context, abort_abandoned};
 pub use inspect::{EntryFacts, LeaseFacts};
 pub use key::{Key, check_name};
 pub use lease::{Loaded, Outcome, Request};
-pub use levels::{Levels, confirms};
+pub use levels::{Levels, confirms, confirms_exported};
 pub use pattern::Pattern;
 pub use plain::Scratch;
 pub use policy::{HotLife, Policy};
@@ -71,7 +71,7 @@ impl Cache {
     }
 
     #[inline]
-    fn may_keep_locally(&self, name: &[u8]) -> bool {
+    pub fn may_keep_locally(&self, name: &[u8]) -> bool {
         self.is_local && !self.policy.remote_only.iter().any(|pattern| pattern.matches(name))
     }
 }

@@ -4,12 +4,16 @@ use once_cell::sync::OnceCell;
 
 use super::settings::Settings;
 use crate::error::{Error, Result};
+use crate::log;
+use crate::shm::images::Images;
 use crate::shm::{Segment, Table};
 
 pub struct Host {
     pub settings: Settings,
     pub segment: &'static Segment,
     pub table: &'static Table,
+    /// `None` where they are not used. Reads work without them, so a failure is only reported.
+    pub images: Option<Result<&'static Images>>,
 }
 
 static HOST: OnceCell<Result<Host>> = OnceCell::new();
@@ -22,7 +26,11 @@ pub fn start(settings: Result<Settings>) {
         let settings = settings.map_err(|error| Error::SharedMemory(error.to_string()))?;
         let segment = Segment::open(&settings.segment)?;
         let table = Table::open(segment)?;
-        Ok(Host { settings, segment, table })
+        let images = super::images::open(segment, settings.image_size);
+        if let Some(Err(error)) = &images {
+            log::warn("images", || format!("{error}, so each request decodes what it reads"));
+        }
+        Ok(Host { settings, segment, table, images })
     });
 }
 

@@ -6,6 +6,7 @@ use ext_php_rs::ffi;
 use ext_php_rs::zend::ModuleEntry;
 
 use super::host;
+use crate::shm::images::Images;
 
 unsafe extern "C" {
     fn display_ini_entries(module: *mut ModuleEntry);
@@ -34,7 +35,7 @@ fn rows() -> Vec<(&'static str, String)> {
     match host() {
         Err(error) => rows.push(("Shared memory", format!("unavailable: {error}"))),
         Ok(host) => {
-            let (usage, path) = (host.table.usage(), host.settings.segment.path.as_ref());
+            let (usage, path) = (host.table.usage(), host.segment.path());
             let kind = path
                 .map_or("anonymous, inherited by child processes".into(), |path| path.display().to_string());
             rows.extend([
@@ -43,6 +44,15 @@ fn rows() -> Vec<(&'static str, String)> {
                 ("Shared bytes used", format!("{} of {}", usage.used, usage.capacity)),
                 ("Shared evictions", usage.evictions.to_string()),
             ]);
+            let images =
+                match host.images.clone().map(|opened| opened.and_then(|_| Images::usage(host.segment))) {
+                    None => "not used by this process".to_owned(),
+                    Some(Ok(usage)) => {
+                        format!("{} in {} of {} bytes", usage.entries, usage.used, usage.capacity)
+                    }
+                    Some(Err(error)) => format!("unavailable: {error}"),
+                };
+            rows.push(("Images", images));
         }
     }
     rows

@@ -8,6 +8,7 @@ pub mod error_log;
 pub mod exceptions;
 pub mod filter;
 pub mod host;
+mod images;
 pub mod info;
 pub mod job;
 pub mod limiter;

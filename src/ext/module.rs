@@ -22,7 +22,6 @@ extern "C" fn start(_kind: i32, module_number: i32) -> i32 {
     host::start(Settings::register(module_number));
     zend::forget_classes();
     exceptions::register();
-    super::copies::guard_casts();
     super::cache::register();
     super::warmer::register();
     super::snapshot::register();
@@ -39,7 +38,8 @@ extern "C" fn start(_kind: i32, module_number: i32) -> i32 {
 }
 
 extern "C" fn begin_request(_kind: i32, _module_number: i32) -> i32 {
-    super::cache::request_started();
+    super::images::request_started();
+    super::copies::set_open(true);
     super::swoole::begin_request();
     SUCCESS
 }

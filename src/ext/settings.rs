@@ -10,7 +10,7 @@ use ext_php_rs::types::ZendStr;
 use ext_php_rs::zend::{IniEntryDef, IniEntryDefs};
 
 use crate::error::{Error, Result, quoted};
-use crate::shm::SegmentConfig;
+use crate::shm::{SegmentConfig, images};
 
 unsafe extern "C" {
     fn zend_ini_get_value(name: *mut zend_string) -> *mut zend_string;
@@ -22,38 +22,50 @@ const fn setting(name: &'static CStr, default: &'static CStr) -> IniEntryDef {
     IniEntryDef::new(name, default, IniEntryPermission::System)
 }
 
-static ENTRIES: IniEntryDefs<7> = IniEntryDefs::new([
+static ENTRIES: IniEntryDefs<9> = IniEntryDefs::new([
     setting(c"preheat.shm_size", c"64M"),
     setting(c"preheat.shm_path", c""),
     setting(c"preheat.shm_reserve", c"2G"),
+    setting(c"preheat.image_size", c""),
     setting(c"preheat.worker_size", c"32M"),
     setting(c"preheat.tracker_keys", c"100000"),
     setting(c"preheat.publish_metrics", c"1"),
+    setting(c"preheat.compatible_writes", c"0"),
     IniEntryDef::end(),
 ]);
 
+const SMALLEST_SIZE: usize = 64 << 10;
 const MOST_BYTES: usize = 256 << 30;
 
 pub struct Settings {
     pub segment: SegmentConfig,
+    pub image_size: usize,
     pub worker_size: usize,
     pub tracker_keys: usize,
     pub publishes_metrics: bool,
+    pub has_compatible_writes: bool,
 }
 
 impl Settings {
     pub fn register(module_number: i32) -> Result<Self> {
         IniEntryDef::register(ENTRIES.as_slice(), module_number);
         let path = text("preheat.shm_path").as_bytes();
+        let table_size = quantity("preheat.shm_size", SMALLEST_SIZE, MOST_BYTES)?;
         Ok(Self {
             segment: SegmentConfig {
                 path: (!path.is_empty()).then(|| OsStr::from_bytes(path).into()),
-                table_size: quantity("preheat.shm_size", 64 << 10, MOST_BYTES)?,
+                table_size,
                 reserve: quantity("preheat.shm_reserve", 1 << 20, MOST_BYTES)?,
+            },
+            image_size: match text("preheat.image_size").as_bytes() {
+                b"" => table_size.min(images::MOST_BYTES),
+                b"0" => 0,
+                _ => quantity("preheat.image_size", SMALLEST_SIZE, images::MOST_BYTES)?,
             },
             worker_size: quantity("preheat.worker_size", 0, MOST_BYTES)?,
             tracker_keys: quantity("preheat.tracker_keys", 100, 10_000_000)?,
             publishes_metrics: flag("preheat.publish_metrics"),
+            has_compatible_writes: flag("preheat.compatible_writes"),
         })
     }
 }

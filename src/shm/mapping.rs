@@ -6,12 +6,21 @@ use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
 use std::path::Path;
 use std::{fs, io, ptr};
 
-/// Starts every segment file. The digits are the version of everything laid out in it.
-const MAGIC: &[u8; 16] = b"preheat shm 001\n";
+/// The version of everything laid out in a segment file.
+pub const VERSION: u8 = 2;
+/// Starts every segment file.
+const MAGIC: &[u8; 16] = &{
+    let mut magic = *b"preheat shm 000\n";
+    magic[VERSION_AT + 2] += VERSION;
+    magic
+};
 const VERSION_AT: usize = 12;
 const BOOT_ID_LENGTH: usize = 36;
 /// The magic and the boot id come before what the segment uses.
 const LABEL_SPACE: usize = 4096;
+
+/// The kind of error for a file that is in use with another version.
+pub const OTHER_VERSION: io::ErrorKind = io::ErrorKind::Unsupported;
 
 /// Never unmapped: references into it are `'static`.
 pub struct Mapping {
@@ -79,17 +88,8 @@ impl Mapping {
     }
 
     fn map(file: Option<File>, length: usize) -> io::Result<Self> {
-        let (flags, descriptor) = match &file {
-            Some(file) => (libc::MAP_SHARED, file.as_raw_fd()),
-            None => (libc::MAP_SHARED | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE, -1),
-        };
-        let access = libc::PROT_READ | libc::PROT_WRITE;
-        // SAFETY: the kernel picks the address, so nothing that exists is replaced.
-        let base = unsafe { libc::mmap(ptr::null_mut(), length, access, flags, descriptor, 0) };
-        if base == libc::MAP_FAILED {
-            return Err(io::Error::last_os_error());
-        }
-        let start = base.cast::<u8>().wrapping_add(LABEL_SPACE);
+        let base = map(file.as_ref().map(|file| (file, 0)), length, libc::PROT_READ | libc::PROT_WRITE, 0)?;
+        let start = base.wrapping_add(LABEL_SPACE);
         Ok(Self { start, length: length.saturating_sub(LABEL_SPACE), file })
     }
 
@@ -101,17 +101,38 @@ impl Mapping {
         self.length
     }
 
-    /// Claims the space now, because touching a page that a full file system cannot give is a crash.
     pub fn back(&self, offset: usize, length: usize) -> io::Result<()> {
-        let Some(file) = &self.file else { return Ok(()) };
-        loop {
-            // SAFETY: the descriptor is open, and the call touches no memory of ours.
-            match unsafe { libc::posix_fallocate(file.as_raw_fd(), (LABEL_SPACE + offset) as _, length as _) }
-            {
-                0 => return Ok(()),
-                libc::EINTR => {}
-                code => return Err(io::Error::from_raw_os_error(code)),
-            }
+        self.file.as_ref().map_or(Ok(()), |file| allocate(file, LABEL_SPACE + offset, length))
+    }
+
+    /// The file, and where `offset` lies in it.
+    pub fn file_at(&self, offset: usize) -> Option<(&File, usize)> {
+        self.file.as_ref().map(|file| (file, LABEL_SPACE + offset))
+    }
+}
+
+/// Maps shared memory for good: a file from an offset, or else zeroes. `address` is only a wish.
+pub fn map(file: Option<(&File, usize)>, length: usize, access: i32, address: usize) -> io::Result<*mut u8> {
+    let (flags, descriptor, offset) = match file {
+        Some((file, offset)) => (libc::MAP_SHARED, file.as_raw_fd(), offset),
+        None => (libc::MAP_SHARED | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE, -1, 0),
+    };
+    let address = ptr::without_provenance_mut(address);
+    // SAFETY: the kernel picks a free address, so nothing that exists is replaced.
+    match unsafe { libc::mmap(address, length, access, flags, descriptor, offset as _) } {
+        libc::MAP_FAILED => Err(io::Error::last_os_error()),
+        start => Ok(start.cast()),
+    }
+}
+
+/// Claims the space now, because touching a page that a full file system cannot give is a crash.
+pub fn allocate(file: &File, offset: usize, length: usize) -> io::Result<()> {
+    loop {
+        // SAFETY: the descriptor is open, and the call touches no memory of ours.
+        match unsafe { libc::posix_fallocate(file.as_raw_fd(), offset as _, length as _) } {
+            0 => return Ok(()),
+            libc::EINTR => {}
+            code => return Err(io::Error::from_raw_os_error(code)),
         }
     }
 }
@@ -125,7 +146,7 @@ fn is_in_use(file: &File, boot_id: &[u8]) -> io::Result<bool> {
         return Err(io::Error::other("it holds something other than preheat's shared memory"));
     }
     if formatted_in == boot_id && magic != MAGIC {
-        return Err(io::Error::other("another version of preheat made it; remove it or name another file"));
+        return Err(io::Error::new(OTHER_VERSION, "another version of preheat made it"));
     }
     Ok(formatted_in == boot_id)
 }

@@ -1,7 +1,9 @@
 //! Memory shared by a host's processes, any of which can die at any instruction.
 
+pub mod images;
 mod mapping;
 mod mutex;
+mod path;
 mod segment;
 pub mod table;
 #[cfg(test)]

@@ -3,17 +3,18 @@
 //! Regions are never freed, so a reference to one is `'static` and needs no counting. Address
 //! space for them is reserved up front; memory is taken only as they are made.
 
+use std::fs::File;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicI64, AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::RobustMutex;
-use super::mapping::Mapping;
+use super::mapping::{Mapping, OTHER_VERSION};
+use super::{RobustMutex, Witness, path};
 use crate::error::{Error, Result, quoted};
-use crate::os;
+use crate::{log, os};
 
 /// A type that can live in shared memory. Declare structs with [`shared_struct!`](crate::shared_struct).
 ///
@@ -92,39 +93,73 @@ pub struct SegmentConfig {
     pub reserve: usize,
 }
 
+impl SegmentConfig {
+    fn length(&self) -> usize {
+        size_of::<Directory>() + self.table_size + self.reserve
+    }
+}
+
 pub struct Segment {
     mapping: Mapping,
+    /// Of the directory and the room for regions. A file may go on with the images.
+    length: usize,
+    path: Option<PathBuf>,
 }
 
 impl Segment {
     pub fn open(config: &SegmentConfig) -> Result<&'static Self> {
         os::watch_process();
-        let length = size_of::<Directory>() + config.table_size + config.reserve;
+        let Some(given) = &config.path else {
+            return Self::open_at(None, config).map_err(|cause| {
+                Error::SharedMemory(format!("cannot map {} bytes of shared memory: {cause}", config.length()))
+            });
+        };
+        let chosen = path::existing_sibling(given).unwrap_or_else(|| given.clone());
+        match Self::open_at(Some(&chosen), config) {
+            Err(cause) if cause.kind() == OTHER_VERSION || chosen != *given => {
+                Self::open_beside(given, config)
+            }
+            opened => opened.map_err(|cause| {
+                Error::SharedMemory(format!("cannot use {} as shared memory: {cause}", given.display()))
+            }),
+        }
+    }
+
+    /// Another version's file must not stop this one, even where there is no room for a second.
+    fn open_beside(given: &Path, config: &SegmentConfig) -> Result<&'static Self> {
+        path::create_sibling(given).and_then(|sibling| Self::open_at(Some(&sibling), config)).or_else(
+            |cause| {
+                log::warn("shared memory", || {
+                    format!(
+                        "{} is from another version of preheat, and no file beside it can be used ({cause}), \
+                    so only child processes share this one's memory",
+                        given.display()
+                    )
+                });
+                Self::open(&SegmentConfig { path: None, ..*config })
+            },
+        )
+    }
+
+    fn open_at(path: Option<&Path>, config: &SegmentConfig) -> io::Result<&'static Self> {
         let format = |mapping: &Mapping| {
             mapping.back(0, size_of::<Directory>())?;
             let directory = directory_of(mapping);
             directory.lock.prepare();
-            directory.length.store(length as u64, Relaxed);
+            directory.length.store(config.length() as u64, Relaxed);
             directory.used.store(size_of::<Directory>() as u64, Relaxed);
             directory.table_size.store(config.table_size as u64, Relaxed);
             Ok(())
         };
-        let mapping = match &config.path {
-            Some(path) => Mapping::file(path, length, format),
-            None => Mapping::anonymous(length, format),
+        let mapping = match path {
+            Some(path) => Mapping::file(path, config.length(), format)?,
+            None => Mapping::anonymous(config.length(), format)?,
         };
-        let whole = |mapping: Mapping| {
-            let is_whole = mapping.length() >= size_of::<Directory>()
-                && mapping.length() as u64 >= directory_of(&mapping).length.load(Relaxed);
-            is_whole.then_some(mapping).ok_or_else(|| io::Error::other("it is cut short; remove it"))
-        };
-        let mapping = mapping.and_then(whole).map_err(|cause| {
-            Error::SharedMemory(match &config.path {
-                Some(path) => format!("cannot use {} as shared memory: {cause}", path.display()),
-                None => format!("cannot map {length} bytes of shared memory: {cause}"),
-            })
-        })?;
-        Ok(Box::leak(Box::new(Self { mapping })))
+        let length = (mapping.length() >= size_of::<Directory>())
+            .then(|| directory_of(&mapping).length.load(Relaxed) as usize)
+            .filter(|length| *length <= mapping.length())
+            .ok_or_else(|| io::Error::other("it is cut short; remove it"))?;
+        Ok(Box::leak(Box::new(Self { mapping, length, path: path.map(Path::to_owned) })))
     }
 
     /// A segment for this process and its children, with the default reserve.
@@ -136,9 +171,19 @@ impl Segment {
         directory_of(&self.mapping).table_size.load(Relaxed) as usize
     }
 
+    /// The file in use, which may be beside the one that was asked for.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    /// That file, and where the segment ends in it.
+    pub(super) fn end_of_file(&self) -> Option<(&File, usize)> {
+        self.mapping.file_at(self.length)
+    }
+
     /// Bytes given to regions, and the most that can be.
     pub fn usage(&self) -> (usize, usize) {
-        (directory_of(&self.mapping).used.load(Relaxed) as usize, self.mapping.length())
+        (directory_of(&self.mapping).used.load(Relaxed) as usize, self.length)
     }
 
     /// The host's one `T` of this kind and name, zeroed at first.
@@ -153,10 +198,7 @@ impl Segment {
         let hash = xxh3_128(&[kind.as_bytes(), &[0], &length.to_le_bytes(), name].concat());
         let hash = [hash as u64, (hash >> 64) as u64];
         let view = |offset: u64| {
-            assert!(
-                (offset as usize).saturating_add(length) <= self.mapping.length(),
-                "shared memory is damaged"
-            );
+            assert!((offset as usize).saturating_add(length) <= self.length, "shared memory is damaged");
             // SAFETY: the range is inside a mapping that is never unmapped, it is aligned, and
             // any bytes are a valid `T`.
             unsafe {
@@ -182,7 +224,7 @@ impl Segment {
             None => return Err(no_room("too many addresses, prefixes and names are in use")),
         };
         let offset = (directory.used.load(Relaxed) as usize).next_multiple_of(ALIGNMENT);
-        if length > self.mapping.length().saturating_sub(offset) {
+        if length > self.length.saturating_sub(offset) {
             return Err(no_room("raise preheat.shm_reserve"));
         }
         self.mapping.back(offset, length.max(1)).map_err(|cause| no_room(&cause.to_string()))?;
@@ -197,6 +239,20 @@ impl Segment {
     /// A number, not zero, that stands for `region` in every process of the segment.
     pub fn id_of<T: Shared>(&self, region: &'static T) -> u32 {
         ((std::ptr::from_ref(region).addr() - self.mapping.start().addr()) / ALIGNMENT) as u32
+    }
+
+    /// A form of `witness` that means the same in every process of the segment.
+    pub fn export(&self, witness: Witness) -> [u64; 2] {
+        [(witness.address() - self.mapping.start().addr()) as u64, witness.stamp_bits()]
+    }
+
+    /// Undoes [`Self::export`].
+    #[inline(always)]
+    pub fn import(&self, [offset, stamp]: [u64; 2]) -> Witness {
+        let index = offset as usize / size_of::<AtomicU64>();
+        assert!(index < self.length / size_of::<AtomicU64>(), "shared memory is damaged");
+        // SAFETY: the word is inside a mapping that is never unmapped, and is aligned.
+        Witness::from_parts(unsafe { &*self.mapping.start().cast::<AtomicU64>().add(index) }, stamp)
     }
 
     /// The listing for `hash` and its offset, or the free one where it belongs and zero.

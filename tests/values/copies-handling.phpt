@@ -1,18 +1,16 @@
 --TEST--
-Nothing that PHP does to a worker copy changes it
+Nothing that PHP does to a worker copy changes what is read
 --FILE--
 <?php
 $cache = newCache();
 $cache->set('row', Samples::row(1));
-Samples::workerCopy($cache, 'row');
-$shared = $cache->stats()['shared_hits'];
 // Some handlings write into an ordinary array that is shared, as the literals in a row are.
 $unshared = fn() => unserialize(serialize(Samples::row(1)));
 foreach (Handling::all() as $name => $handle) {
+    Samples::workerCopy($cache, 'row');
     Samples::identical($handle($unshared), $handle(fn() => $cache->get('row')), $name);
     same(Samples::row(1), $cache->get('row'), "the row after '{$name}'");
 }
-same($shared, $cache->stats()['shared_hits'], 'reads that were not of the copy');
 
 // A hit allocates nothing, whatever the size.
 $cache->set('list', array_map(Samples::row(...), range(1, 500)));

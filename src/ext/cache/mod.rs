@@ -2,6 +2,7 @@
 
 pub mod entry;
 mod loading;
+mod local;
 mod options;
 mod reads;
 mod refresh;
@@ -14,10 +15,11 @@ use std::cell::Cell;
 use ext_php_rs::types::Zval;
 
 pub use loading::{context, load_batch};
-pub use worker::{request_ended, request_started};
+pub use worker::request_ended;
 
 use super::codec::Codec;
 use super::copies::Copies;
+use super::images::ImageReader;
 use super::zend::{self, Call, Class};
 use crate::cache::{Cache, MOST_TAGS, Proof, Scratch};
 use crate::error::Result;
@@ -30,8 +32,9 @@ pub struct State {
     pub core: Cache,
     pub codec: Codec,
     copies: Copies<Proof>,
-    /// Tells this address, prefix and codec from others in `copies`.
-    scope: u32,
+    images: Option<&'static ImageReader>,
+    /// Tells this address, prefix and codec from others among the copies and the images.
+    scope: u64,
     watch: Option<&'static Watch>,
     scratch: Cell<Option<Box<Scratch>>>,
 }
@@ -70,6 +73,7 @@ pub fn register() {
 pub fn end_request() {
     refresh::forget_pending();
     crate::cache::abort_abandoned();
+    worker::drop_copies();
 }
 
 impl State {

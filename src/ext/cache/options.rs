@@ -7,6 +7,7 @@ use crate::cache::{Cache, HotLife, Pattern, Policy, cannot_carry};
 use crate::clock::{self, Millis};
 use crate::error::{Error, Result};
 use crate::ext::codec::{AllowedClasses, Codec};
+use crate::ext::images::ImageReader;
 use crate::ext::zend::{self, Call};
 use crate::ext::{address, filter, host, tracker};
 use crate::guard::RateLimiter;
@@ -73,12 +74,13 @@ pub fn construct(call: &Call) -> Result<()> {
     });
     let fallback = call.nullable(FALLBACK, |call, number| call.callable(number)?.to_closure())?;
 
-    let worker::Scope { levels, number, copies } = worker::scope(client, prefix, codec == Codec::Json)?;
+    let worker::Scope { levels, id, copies } = worker::scope(client, prefix, codec == Codec::Json)?;
     // Asked each time, as it is how a process comes to stand by for the listener's job.
     let watch = client.map(|client| Watch::get(client, host()?.table, prefix)).transpose()?;
     let core =
         Cache { is_local, tracker, filter, limiter: limiter.transpose()?, ..Cache::new(levels, policy) };
-    call.construct(&CLASS, State { core, codec, copies, scope: number, watch, scratch: None.into() })?;
+    let images = ImageReader::get(host()?);
+    call.construct(&CLASS, State { core, codec, copies, images, scope: id, watch, scratch: None.into() })?;
     if let Some(fallback) = fallback {
         zend::set_slot(&call.this(), FALLBACK_SLOT, fallback);
     }
@@ -147,7 +149,10 @@ fn codec(call: &Call) -> Result<Codec> {
         _ => Err(call.type_error(number, "array|bool")),
     })?;
     match call.optional(CODEC, Call::bytes)?.unwrap_or(b"native") {
-        b"native" => Ok(Codec::Native { allowed: allowed.unwrap_or(AllowedClasses::All) }),
+        b"native" => Ok(Codec::Native {
+            allowed: allowed.unwrap_or(AllowedClasses::All),
+            writes_plans: !host()?.settings.has_compatible_writes,
+        }),
         b"json" => Ok(Codec::Json),
         _ => Err(call.value_error(CODEC, "must be 'native' or 'json'")),
     }

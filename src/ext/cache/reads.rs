@@ -1,4 +1,4 @@
-//! The methods that read. Each tries the worker's own copy first, and leaves the rest out of line.
+//! The methods that read. Each tries for a value that is kept decoded, and leaves the rest out of line.
 
 use std::collections::HashMap;
 
@@ -16,7 +16,7 @@ pub fn remember(call: &Call) -> Result<()> {
     call.nullable(1, Call::positive)?;
     call.callable(2)?;
     call.optional(3, Call::array)?;
-    if call.with_result(|out| state.read_copy(name, out)) {
+    if call.with_result(|out| state.read_kept(name, out))? {
         Ok(())
     } else {
         remember_below(call, state, name)
@@ -41,12 +41,13 @@ pub fn remember_many(call: &Call) -> Result<Array> {
     call.nullable(1, Call::positive)?;
     let loader = Loader::OfMany(call.callable(2)?);
     call.optional(3, Call::array)?;
-    // Each name's copy, or else its index among the distinct names that have none.
+    // Each name's kept value, or else its index among the distinct names that have none.
     let mut sources: Vec<Result<Zval, usize>> = Vec::with_capacity(names.len());
     let (mut missing, mut keys, mut indices) = (Vec::new(), Vec::new(), HashMap::new());
     for name in &names {
-        let copy = state.copy_of(zend_str(name));
-        let source = copy.ok_or_else(|| *indices.entry(zend::bytes(name)).or_insert(keys.len()));
+        let source = state
+            .kept(zend_str(name))?
+            .ok_or_else(|| *indices.entry(zend::bytes(name)).or_insert(keys.len()));
         if matches!(source, Err(index) if index == keys.len()) {
             missing.push(name.shallow_clone());
             keys.push(state.key_to_read(zend_str(name))?);
@@ -72,7 +73,7 @@ fn load(call: &Call, state: &State, loader: Loader, names: &[Zval], keys: &[&Key
 
 pub fn get(call: &Call) -> Result<()> {
     let (state, name) = (call.state(&CLASS)?, call.string(0)?);
-    if call.with_result(|out| state.read_copy(name, out)) { Ok(()) } else { get_below(call, state, name) }
+    if call.with_result(|out| state.read_kept(name, out))? { Ok(()) } else { get_below(call, state, name) }
 }
 
 #[inline(never)]
@@ -85,18 +86,18 @@ fn get_below(call: &Call, state: &State, name: &ZendStr) -> Result<()> {
 
 pub fn get_many(call: &Call) -> Result<Array> {
     let (state, names) = (call.state(&CLASS)?, names(call.array(0)?)?);
-    let (mut copies, mut keys) = (Vec::with_capacity(names.len()), Vec::new());
+    let (mut kept, mut keys) = (Vec::with_capacity(names.len()), Vec::new());
     for name in names.iter().map(zend_str) {
-        let copy = state.copy_of(name);
-        if copy.is_none() {
-            keys.reserve(names.len() - copies.len());
+        let value = state.kept(name)?;
+        if value.is_none() {
+            keys.reserve(names.len() - kept.len());
             keys.push(state.key_to_read(name)?);
         }
-        copies.push(copy);
+        kept.push(value);
     }
     let mut below = keys.iter().zip(state.core.read_many(&keys.iter().collect::<Vec<_>>(), false)?);
     let (mut values, now) = (Array::with_capacity(names.len()), clock::now());
-    for (name, mut value) in names.iter().zip(copies) {
+    for (name, mut value) in names.iter().zip(kept) {
         if let Some((key, found)) = value.is_none().then(|| below.next()).flatten() {
             value = state.serve_or_miss(zend_str(name), key, found, now)?;
         }
@@ -108,7 +109,7 @@ pub fn get_many(call: &Call) -> Result<Array> {
 /// Decodes the value, since one that cannot be decoded is a miss.
 pub fn has(call: &Call) -> Result<bool> {
     let (state, name) = (call.state(&CLASS)?, call.string(0)?);
-    Ok(state.copy_of(name).is_some() || state.read_below(name)?.is_some())
+    Ok(state.kept(name)?.is_some() || state.read_below(name)?.is_some())
 }
 
 /// Not a read of the value, so neither the tracker nor the hit rate counts it.
@@ -138,9 +139,9 @@ impl State {
         self.serve_or_miss(name, &key, self.core.read(&key, false)?, clock::now())
     }
 
-    fn copy_of(&self, name: &ZendStr) -> Option<Zval> {
+    fn kept(&self, name: &ZendStr) -> Result<Option<Zval>> {
         let mut value = Zval::new();
-        self.read_copy(name, &mut value).then_some(value)
+        Ok(self.read_kept(name, &mut value)?.then_some(value))
     }
 
     #[inline]

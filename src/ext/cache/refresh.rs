@@ -3,10 +3,8 @@
 //! Each takes its lease only when it runs, so one that never does holds nobody up.
 
 use std::cell::Cell;
-use std::ffi::CStr;
 use std::time::Duration;
 
-use ext_php_rs::ffi;
 use ext_php_rs::types::Zval;
 
 use super::CLASS;
@@ -40,7 +38,7 @@ impl Refresh {
             // A new coroutine runs until it first waits, and its creator has a value to return.
             return swoole::spawn(move || self.run_after(wait::sleep(Duration::from_millis(1))));
         }
-        if !is_fpm() || PENDING.replace(PENDING.get() + 1) >= MOST_PENDING {
+        if zend::server_api() != c"fpm-fcgi" || PENDING.replace(PENDING.get() + 1) >= MOST_PENDING {
             return Ok(false);
         }
         // Twice, to come after the application's own shutdown functions, which may have output.
@@ -74,11 +72,6 @@ impl Refresh {
 
 pub fn forget_pending() {
     PENDING.set(0);
-}
-
-fn is_fpm() -> bool {
-    // SAFETY: the server names itself, with a static string, before any module starts.
-    unsafe { CStr::from_ptr((*ffi::ext_php_rs_sapi_module()).name) == c"fpm-fcgi" }
 }
 
 fn at_shutdown(work: impl FnOnce() -> Result<()> + 'static) -> Result<()> {

@@ -5,20 +5,26 @@ use crate::clock;
 use crate::error::Result;
 use crate::ext::host;
 use crate::ext::zend::{Array, Call, IntoValue};
+use crate::shm::images::Images;
 
 pub fn stats(call: &Call) -> Result<Array> {
     let state = call.state(&CLASS)?;
     let counts =
         state.core.levels.metrics.totals().into_iter().map(|(name, count)| (name, count.into_value()));
     let (worker, shared) = (state.copies.usage(), host()?.table.usage());
+    let images = Images::usage(host()?.segment)?;
     let memory = [
-        ("worker_bytes", worker.used.into_value()),
+        ("worker_bytes", worker.bytes.into_value()),
         ("worker_entries", worker.entries.into_value()),
         ("worker_evictions", worker.evictions.into_value()),
         ("shared_bytes", shared.used.into_value()),
         ("shared_capacity", shared.capacity.into_value()),
         ("shared_entries", shared.entries.into_value()),
         ("shared_evictions", shared.evictions.into_value()),
+        ("image_bytes", images.used.into_value()),
+        ("image_capacity", images.capacity.into_value()),
+        ("image_entries", images.entries.into_value()),
+        ("image_evictions", images.evictions.into_value()),
     ];
     let coherence = state.watch.map(|watch| watch.status()).into_iter().flat_map(|status| {
         [

@@ -9,7 +9,7 @@ use std::{ptr, slice};
 use ext_php_rs::ffi::{self, zend_array, zend_class_entry, zend_object, zend_reference};
 use ext_php_rs::types::Zval;
 
-use super::{MOST_BYTES, MOST_DEPTH, holds, too_deep, too_large};
+use super::{MOST_BYTES, MOST_DEPTH, classes, holds, too_deep, too_large};
 use crate::error::Result;
 use crate::ext::zend::layout::{Key, View, entries, text, view};
 use crate::ext::zend::{Array, Callable, IntoValue, string};
@@ -103,7 +103,9 @@ impl Inspector {
                 self.containers.push((value.shallow_clone(), depth));
                 Ok(())
             }
-            None if class.serialize.is_none() && !has_sleep(class) => self.properties(object, depth + 1),
+            None if class.serialize.is_none() && classes::method(class, b"__sleep").is_null() => {
+                self.properties(object, depth + 1)
+            }
             _ => Ok(()),
         }
     }
@@ -117,11 +119,6 @@ impl Inspector {
         declared.iter().try_for_each(|value| self.value(value, depth))?;
         others.map_or(Ok(()), |others| self.array(others, depth))
     }
-}
-
-fn has_sleep(class: &zend_class_entry) -> bool {
-    // SAFETY: this only reads the class's table of methods.
-    unsafe { !ffi::zend_hash_str_find(&class.function_table, c"__sleep".as_ptr(), 7).is_null() }
 }
 
 /// The name of an anonymous class goes on after a NUL, with the path of its file.

@@ -11,7 +11,7 @@ use super::keys::{self, Keys};
 use super::{MOST_BYTES, MOST_DEPTH, holds, too_deep, too_large};
 use crate::error::{Error, Result};
 use crate::ext::zend::layout::{Key, View, entries, is_list, text, view};
-use crate::ext::zend::{Array, IntoValue, guarded, string, type_name};
+use crate::ext::zend::{Array, IntoValue, MemoryAlarm, guarded, string, type_name};
 
 pub fn encode(value: &Zval, out: &mut Vec<u8>) -> Result<()> {
     let mut writer = Writer { end: out.len() + MOST_BYTES, out };
@@ -92,7 +92,7 @@ pub fn decode(text: &[u8]) -> Result<Option<Zval>> {
         let mut reader = serde_json::Deserializer::from_str(text);
         // `Value` keeps the limit, which is higher than the crate's.
         reader.disable_recursion_limit();
-        let root = Value { depth: 0, saw_negative_zero: &saw_negative_zero };
+        let root = Value { depth: 0, saw_negative_zero: &saw_negative_zero, alarm: MemoryAlarm::get() };
         guarded(|| root.deserialize(&mut reader).ok().filter(|_| reader.end().is_ok()))
     };
     match parse(text)? {
@@ -119,6 +119,7 @@ fn with_unsigned_zeros(text: &str) -> String {
 struct Value<'a> {
     depth: usize,
     saw_negative_zero: &'a Cell<bool>,
+    alarm: MemoryAlarm,
 }
 
 impl Value<'_> {
@@ -135,6 +136,9 @@ impl<'de> DeserializeSeed<'de> for Value<'_> {
     type Value = Zval;
 
     fn deserialize<D: de::Deserializer<'de>>(self, reader: D) -> Result<Zval, D::Error> {
+        if self.alarm.is_raised() {
+            return Err(de::Error::custom("out of memory"));
+        }
         reader.deserialize_any(self)
     }
 }
@@ -169,8 +173,8 @@ impl<'de> Visitor<'de> for Value<'_> {
         Ok(number.into_value())
     }
 
-    fn visit_str<E>(self, text: &str) -> Result<Zval, E> {
-        Ok(text.into_value())
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Zval, E> {
+        self.alarm.allows(text.len()).then(|| text.into_value()).ok_or_else(|| E::custom("out of memory"))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Zval, A::Error> {

@@ -104,7 +104,7 @@ impl Keys {
 
     #[cold]
     fn add(&self, [newer, older]: &[Cell<Slot>; 2], low: u64, high: u64, bytes: &[u8]) -> bool {
-        if spells_int(bytes) {
+        if int_spelled_by(bytes).is_some() {
             return false;
         }
         // SAFETY: the engine copies the bytes, and gives us a reference to the string.
@@ -121,7 +121,7 @@ impl Name {
     /// A key of its own, for maps whose keys are unlikely to come again.
     pub fn unshared(bytes: &[u8]) -> Option<Self> {
         // SAFETY: the engine copies the bytes, and gives us a reference to the string.
-        (!spells_int(bytes)).then(|| unsafe {
+        int_spelled_by(bytes).is_none().then(|| unsafe {
             Self::of(ffi::ext_php_rs_zend_string_init(bytes.as_ptr().cast(), bytes.len(), false))
         })
     }
@@ -150,10 +150,13 @@ impl Name {
     }
 }
 
-fn spells_int(bytes: &[u8]) -> bool {
+/// The int that PHP makes of `bytes` as an array's key, if it does.
+pub fn int_spelled_by(bytes: &[u8]) -> Option<i64> {
+    let mut number = 0;
     // SAFETY: the engine's check must start on a digit or a sign, and stays within the length.
-    matches!(bytes, [b'0'..=b'9', ..] | [b'-', b'0'..=b'9', ..])
-        && unsafe { _zend_handle_numeric_str_ex(bytes.as_ptr().cast(), bytes.len(), &mut 0) }
+    let is_int = matches!(bytes, [b'0'..=b'9', ..] | [b'-', b'0'..=b'9', ..])
+        && unsafe { _zend_handle_numeric_str_ex(bytes.as_ptr().cast(), bytes.len(), &mut number) };
+    is_int.then_some(number as i64)
 }
 
 /// Lets the keys go. Call it once no PHP code can run, while the request's memory still exists.

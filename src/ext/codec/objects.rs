@@ -1,6 +1,4 @@
 //! Values with objects or references, through PHP's own serializer.
-//!
-//! A checksum comes before the text, so that damaged bytes never reach an object's `__wakeup`.
 
 use std::ffi::{c_char, c_void};
 use std::ptr;
@@ -8,6 +6,7 @@ use std::ptr;
 use ext_php_rs::ffi::{self, zend_array, zend_string};
 use ext_php_rs::types::Zval;
 
+use super::classes::{self, Autoload};
 use super::inspect::inspect;
 use super::outline::{Flaw, Outline, Use};
 use super::precision::with_exact_floats;
@@ -15,7 +14,9 @@ use super::{AllowedClasses, MOST_BYTES, MOST_DEPTH, too_deep, too_large};
 use crate::error::{Error, Result, quoted};
 use crate::ext::exceptions;
 use crate::ext::zend::layout::{View, view};
-use crate::ext::zend::{Array, IntoValue, bytes, exception_pending, guarded, string, take_exception};
+use crate::ext::zend::{
+    Array, IntoValue, bytes, check_memory, exception_pending, guarded, string, take_exception,
+};
 use crate::log;
 
 /// The engine's `smart_str`.
@@ -40,26 +41,20 @@ unsafe extern "C" {
     );
 }
 
-const CHECKSUM_BYTES: usize = 4;
-
-pub fn encode(value: &Zval, out: &mut Vec<u8>) -> Result<()> {
+/// The text of `value`, as a string.
+pub fn serialize(value: &Zval) -> Result<Zval> {
     // Our own reference keeps the value as it is, whatever its objects' code does.
     let value = value.shallow_clone();
     inspect(&value)?;
-    let serialized = with_exact_floats(|| serialize(&value))?;
-    let text = bytes(&serialized);
-    if CHECKSUM_BYTES + text.len() > MOST_BYTES {
-        return Err(too_large());
-    }
-    if Outline::of(text).is_err_and(|flaw| flaw == Flaw::TooDeep) {
-        return Err(too_deep());
-    }
-    out.extend_from_slice(&crc32fast::hash(text).to_le_bytes());
-    out.extend_from_slice(text);
-    Ok(())
+    let text = with_exact_floats(|| run_serializer(&value))?;
+    if bytes(&text).len() > MOST_BYTES { Err(too_large()) } else { Ok(text) }
 }
 
-fn serialize(value: &Zval) -> Result<Zval> {
+pub fn check_depth(text: &[u8]) -> Result<()> {
+    if Outline::of(text).is_err_and(|flaw| flaw == Flaw::TooDeep) { Err(too_deep()) } else { Ok(()) }
+}
+
+fn run_serializer(value: &Zval) -> Result<Zval> {
     let mut buffer = Buffer { string: ptr::null_mut(), capacity: 0 };
     // SAFETY: these are the steps of PHP's `serialize`.
     isolated(Direction::Writing, || unsafe {
@@ -71,6 +66,7 @@ fn serialize(value: &Zval) -> Result<Zval> {
     if !buffer.string.is_null() {
         (serialized.value.str_, serialized.u1.type_info) = (buffer.string, ffi::IS_STRING_EX);
     }
+    check_memory()?;
     if exception_pending() { Err(Error::Thrown) } else { Ok(serialized) }
 }
 
@@ -91,14 +87,22 @@ fn isolated<R>(direction: Direction, work: impl FnOnce() -> R) -> Result<R> {
     }
 }
 
-pub fn decode(body: &[u8], allowed: &AllowedClasses) -> Result<Option<Zval>> {
-    let Some((checksum, text)) = body.split_first_chunk::<CHECKSUM_BYTES>() else { return Ok(None) };
-    if u32::from_le_bytes(*checksum) != crc32fast::hash(text) {
-        return Ok(None);
+/// Keeps hooks that call PHP's serializer from joining a run of it around this call.
+pub fn apart_from_serializer<R>(work: impl FnOnce() -> R) -> R {
+    // SAFETY: as in `isolated`. An outermost call has changed nothing.
+    unsafe {
+        let is_outermost = preheat_enter_serializer();
+        let result = work();
+        if !is_outermost {
+            preheat_leave_serializer(false, true);
+        }
+        result
     }
-    // The engine's parser relies on a NUL at the end.
-    let text = guarded(|| string(text))?;
-    let Ok(outline) = Outline::of(bytes(&text)) else { return Ok(None) };
+}
+
+/// `text` is a string, because the engine's parser relies on a NUL at the end.
+pub fn unserialize(text: &Zval, allowed: &AllowedClasses) -> Result<Option<Zval>> {
+    let Ok(outline) = Outline::of(bytes(text)) else { return Ok(None) };
     // No autoloader runs for a value that will be refused. As in PHP, an enum needs no permission.
     let mut classes = outline.classes.iter();
     if let Some((name, _)) =
@@ -111,7 +115,8 @@ pub fn decode(body: &[u8], allowed: &AllowedClasses) -> Result<Option<Zval>> {
             return miss(|| format!("its class {} is missing or has changed", quoted(name)));
         }
     }
-    let value = isolated(Direction::Reading, || unserialize(&text, allowed))?;
+    let value = isolated(Direction::Reading, || run_unserializer(text, allowed))?;
+    check_memory()?;
     if exception_pending() || matches!(view(&value), View::Bool(false)) {
         guarded(|| drop(value))?;
         return miss(|| "PHP could not unserialize it".to_owned());
@@ -121,28 +126,15 @@ pub fn decode(body: &[u8], allowed: &AllowedClasses) -> Result<Option<Zval>> {
 
 /// Loads the class, and says whether it still takes the form in which it was stored.
 fn can_build(name: &[u8], used: Use) -> bool {
-    let name = string(name);
-    // SAFETY: the name is a string, and a class that is found lives until the request ends.
-    unsafe {
-        let Some(class) = ffi::zend_lookup_class_ex(name.value.str_, ptr::null_mut(), 0).as_ref() else {
-            return false;
-        };
-        match used {
-            Use::Properties => class.serialize.is_none() || !class.__unserialize.is_null(),
-            Use::Mention => true,
-            Use::Custom => class.unserialize.is_some(),
-            Use::Case(case) => {
-                const IS_CASE: u32 = 1 << 6;
-                // A constant starts with its value, which carries its flags.
-                ffi::zend_hash_str_find(&class.constants_table, case.as_ptr().cast(), case.len())
-                    .as_ref()
-                    .is_some_and(|found| (*found.value.ptr.cast::<Zval>()).u2.constant_flags & IS_CASE != 0)
-            }
-        }
-    }
+    classes::find(name, Autoload::Yes).is_some_and(|class| match used {
+        Use::Properties => class.serialize.is_none() || !class.__unserialize.is_null(),
+        Use::Mention => true,
+        Use::Custom => class.unserialize.is_some(),
+        Use::Case(case) => classes::has_case(class, case),
+    })
 }
 
-fn unserialize(serialized: &Zval, allowed: &AllowedClasses) -> Zval {
+fn run_unserializer(serialized: &Zval, allowed: &AllowedClasses) -> Zval {
     // The outline has checked the depth. This only overrides `unserialize_max_depth`.
     let mut options = Array::map([("max_depth", 2 * MOST_DEPTH)]);
     // The engine is told as well, for what a `Serializable` class hides in a format of its own.
@@ -161,7 +153,8 @@ fn unserialize(serialized: &Zval, allowed: &AllowedClasses) -> Zval {
 
 /// An exception is a miss too. If it reached the caller, an entry stored before a class changed
 /// would break every read until it expired.
-fn miss(cause: impl FnOnce() -> String) -> Result<Option<Zval>> {
+pub fn miss(cause: impl FnOnce() -> String) -> Result<Option<Zval>> {
+    check_memory()?;
     let exception = take_exception();
     log::warn("undecodable", || {
         let cause = exception.as_ref().map_or_else(cause, exceptions::describe);

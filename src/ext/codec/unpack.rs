@@ -8,10 +8,10 @@ use ext_php_rs::alloc::emalloc;
 use ext_php_rs::ffi::{self, zend_array, zend_string};
 use ext_php_rs::types::Zval;
 
-use super::MOST_DEPTH;
 use super::keys::{self, Keys, Name};
 use super::shapes::Shape;
 use super::tokens::{Input, Token};
+use crate::ext::zend::MemoryAlarm;
 use crate::ext::zend::layout::{HASH_FLAG_STATIC_KEYS, NO_BUCKET, string_size, text, write_string};
 
 unsafe extern "C" {
@@ -27,11 +27,12 @@ const ITEMS_ON_TRUST: usize = 4096;
 /// A map with more keys than this is an index, not a row, and would only flush the shared keys.
 const WIDEST_ROW: usize = 128;
 
-/// `None` unless `bytes` are exactly one value. It may hit `memory_limit`.
+/// `None` unless `bytes` are exactly one value of at most `levels`, or if it hits `memory_limit`.
 #[inline]
-pub fn unpack(bytes: &[u8]) -> Option<Zval> {
+pub fn unpack(bytes: &[u8], levels: usize) -> Option<Zval> {
     Keys::with(|keys| {
-        let mut unpacker = Unpacker { whole: bytes, keys, trust: ITEMS_ON_TRUST, depth: 0 };
+        let mut unpacker =
+            Unpacker { whole: bytes, keys, trust: ITEMS_ON_TRUST, levels, alarm: MemoryAlarm::get() };
         let mut value = Zval::new();
         // SAFETY: `value` holds null.
         let rest = unsafe { unpacker.value(Input(bytes), &mut value) }?;
@@ -44,7 +45,9 @@ struct Unpacker<'a> {
     keys: &'a Keys,
     /// How many more items may be given room.
     trust: usize,
-    depth: usize,
+    /// How many more arrays may be opened inside one another.
+    levels: usize,
+    alarm: MemoryAlarm,
 }
 
 impl<'a> Unpacker<'a> {
@@ -58,8 +61,9 @@ impl<'a> Unpacker<'a> {
                 Token::Constant(kind) => u1.type_info = kind,
                 Token::Int(number) => (value.lval, u1.type_info) = (number, ffi::IS_LONG),
                 Token::Float(number) => (value.dval, u1.type_info) = (number, ffi::IS_DOUBLE),
+                Token::String(bytes) if !self.alarm.allows(bytes.len()) => return None,
                 Token::String(bytes) => (value.str_, u1.type_info) = new_string(bytes),
-                Token::List(0) | Token::Map(0) if self.depth < MOST_DEPTH => {
+                Token::List(0) | Token::Map(0) if self.levels > 0 => {
                     (value.arr, u1.type_info) =
                         ((&raw const ffi::zend_empty_array).cast_mut(), ffi::IS_ARRAY);
                 }
@@ -72,25 +76,27 @@ impl<'a> Unpacker<'a> {
 
     /// Puts a new array in `place`, one level down.
     #[inline(always)]
-    unsafe fn open(&mut self, items: usize, place: *mut Zval) -> Option<*mut zend_array> {
-        self.depth += 1;
+    unsafe fn open(&mut self, items: usize, place_size: usize, place: *mut Zval) -> Option<*mut zend_array> {
+        self.levels = self.levels.checked_sub(1)?;
         self.trust = match self.trust.checked_sub(items) {
             Some(left) => left,
             None => Input(self.whole).is_whole().then_some(usize::MAX)?,
         };
         // SAFETY: the caller's place is writable, and takes the array's reference.
-        (self.depth <= MOST_DEPTH).then(|| unsafe {
-            let array = ffi::_zend_new_array(items as u32);
-            ((*place).value.arr, (*place).u1.type_info) = (array, ffi::IS_ARRAY_EX);
-            array
-        })
+        (self.alarm.allows(items.next_power_of_two() * place_size) && !self.alarm.is_raised()).then(
+            || unsafe {
+                let array = ffi::_zend_new_array(items as u32);
+                ((*place).value.arr, (*place).u1.type_info) = (array, ffi::IS_ARRAY_EX);
+                array
+            },
+        )
     }
 
     #[inline(never)]
     unsafe fn list(&mut self, mut input: Input<'a>, items: usize, place: *mut Zval) -> Option<Input<'a>> {
         // SAFETY: the array is ours alone, and has room for `items`.
         unsafe {
-            let array = self.open(items, place)?;
+            let array = self.open(items, size_of::<Zval>(), place)?;
             zend_hash_real_init_packed(array);
             let values = (*array).__bindgen_anon_1.arPacked;
             (*array).nNextFreeElement = items as i64;
@@ -98,10 +104,10 @@ impl<'a> Unpacker<'a> {
                 let item = values.add(position as usize);
                 (*item).u1.type_info = ffi::IS_NULL;
                 ((*array).nNumUsed, (*array).nNumOfElements) = (position + 1, position + 1);
-                input = self.value(input, item)?;
+                input = self.value(input, item).filter(|_| !self.alarm.is_raised())?;
             }
         }
-        self.depth -= 1;
+        self.levels += 1;
         Some(input)
     }
 
@@ -109,7 +115,7 @@ impl<'a> Unpacker<'a> {
     unsafe fn map(&mut self, mut input: Input<'a>, items: usize, place: *mut Zval) -> Option<Input<'a>> {
         // SAFETY: the array is ours alone, and has room for `items`.
         unsafe {
-            let array = self.open(items, place)?;
+            let array = self.open(items, size_of::<ffi::Bucket>(), place)?;
             zend_hash_real_init_mixed(array);
             let slot = self.keys.shapes.slot(items, input.0);
             if let Some(shape) = slot.shape(items) {
@@ -124,7 +130,7 @@ impl<'a> Unpacker<'a> {
                 }
             }
         }
-        self.depth -= 1;
+        self.levels += 1;
         Some(input)
     }
 
@@ -177,7 +183,7 @@ impl<'a> Unpacker<'a> {
                         item
                     }
                 };
-                input = self.value(input, item)?;
+                input = self.value(input, item).filter(|_| !self.alarm.is_raised())?;
             }
         }
         Some(input)

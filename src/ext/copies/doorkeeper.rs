@@ -8,17 +8,19 @@ const KEYS_PER_WORD: usize = 4;
 pub struct Doorkeeper {
     words: Box<[u64]>,
     keys: usize,
+    /// Changing it forgets every key, at less cost than emptying the words.
+    salt: u64,
 }
 
 impl Doorkeeper {
     pub fn new(keys: usize) -> Self {
-        Self { words: vec![0; keys.div_ceil(KEYS_PER_WORD).max(1)].into(), keys: 0 }
+        Self { words: vec![0; keys.div_ceil(KEYS_PER_WORD).max(1)].into(), keys: 0, salt: 0 }
     }
 
     /// Notes the key, and says whether it was noted before.
     #[inline]
     pub fn has_seen(&mut self, hash: u64) -> bool {
-        let (word, bits) = self.place(hash);
+        let (word, bits) = self.place(hash.wrapping_add(self.salt));
         if self.words[word] & bits == bits {
             return true;
         }
@@ -29,6 +31,10 @@ impl Doorkeeper {
         self.words[word] |= bits;
         self.keys += 1;
         false
+    }
+
+    pub fn forget(&mut self) {
+        self.salt = self.salt.wrapping_add(0x9e37_79b9_7f4a_7c15);
     }
 
     pub fn bytes(&self) -> usize {

@@ -1,35 +1,32 @@
-//! One copy, in one allocation: a header, the key, then the value's nodes.
-//!
-//! All that a hit touches lies together at the start, the root node included.
+//! What is kept beside one copy, in one allocation: a header, the key, then the snapshot.
 
 use std::alloc::{self, Layout};
 use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
+use std::slice;
 
-use ext_php_rs::ffi;
-use ext_php_rs::types::{ZendStr, Zval};
-
-use super::frozen::{Freezer, Nodes};
-use super::names::Names;
-use crate::ext::zend::layout::text;
+use super::snapshot::{Condition, Snapshot};
+use crate::ext::codec::Decoded;
+use crate::shm::images::Key;
 
 const WORD: usize = size_of::<u64>();
 
 #[repr(C)]
 struct Header<P> {
     hash: u64,
-    bytes: usize,
+    key_length: usize,
+    snapshot_words: usize,
+    /// What the value takes in PHP's memory.
+    value_bytes: usize,
     /// Where the store lists the entry.
     position: u32,
     /// Set by a hit, and cleared by eviction's passing hand.
     is_fresh: bool,
     proof: P,
-    value: ManuallyDrop<Zval>,
-    scope: u32,
-    key_length: u32,
+    decoded: ManuallyDrop<Decoded>,
 }
 
-/// A pointer to a copy. The store owns it, and uses none after [`Entry::free`].
+/// A pointer to a copy. The store owns it, and uses none after it is freed.
 pub struct Entry<P>(NonNull<Header<P>>);
 
 impl<P> Clone for Entry<P> {
@@ -47,56 +44,64 @@ impl<P> PartialEq for Entry<P> {
 }
 
 impl<P> Entry<P> {
-    /// The key is padded as the engine pads a string, to compare a word at a time.
-    pub fn bytes_before_nodes(key_length: usize) -> usize {
-        size_of::<Header<P>>() + (key_length / WORD + 1) * WORD
+    #[inline(always)]
+    pub fn own_bytes_for(key_length: usize, snapshot_words: usize) -> usize {
+        size_of::<Header<P>>() + key_length.next_multiple_of(WORD) + snapshot_words * WORD
     }
 
     fn layout(bytes: usize) -> Layout {
         Layout::from_size_align(bytes, align_of::<Header<P>>()).expect("a size within the limit")
     }
 
-    /// `freezer` is the plan for `value`. `None` if the system has no memory to give.
+    /// `snapshot` has just been made of `decoded`. `None` if the system has no memory to give.
     pub fn new(
-        hash: u64,
-        scope: u32,
-        key: &ZendStr,
-        value: &Zval,
-        freezer: Freezer,
-        names: &Names,
+        key: Key,
+        decoded: &Decoded,
+        snapshot: Snapshot,
+        value_bytes: usize,
         proof: P,
     ) -> Option<Self> {
-        let nodes_at = Self::bytes_before_nodes(key.len);
-        let (bytes, key_length) = (nodes_at + freezer.bytes(), u32::try_from(key.len).ok()?);
-        // SAFETY: the allocation has room for the header, the padded key and the nodes.
+        let (key_length, snapshot_words) = (key.bytes.len(), snapshot.0.len());
+        // SAFETY: the allocation has room for the header, the padded key and the snapshot.
         unsafe {
-            let start = NonNull::new(alloc::alloc(Self::layout(bytes)))?;
+            let start =
+                NonNull::new(alloc::alloc(Self::layout(Self::own_bytes_for(key_length, snapshot_words))))?;
             let header = start.cast::<Header<P>>();
             header.write(Header {
-                hash,
-                bytes,
+                hash: key.hash,
+                key_length,
+                snapshot_words,
+                value_bytes,
                 position: 0,
                 is_fresh: true,
                 proof,
-                value: ManuallyDrop::new(Zval::new()),
-                scope,
-                key_length,
+                decoded: ManuallyDrop::new(Decoded {
+                    value: decoded.value.shallow_clone(),
+                    form: decoded.form,
+                }),
             });
-            start.add(nodes_at - WORD).cast::<u64>().write(0);
-            header.add(1).cast::<u8>().as_ptr().copy_from_nonoverlapping(text(key).as_ptr(), key.len);
-            freezer.build(
-                value,
-                names,
-                start.add(nodes_at).as_ptr(),
-                (&raw mut (*header.as_ptr()).value).cast(),
-            );
+            header.add(1).cast::<u8>().as_ptr().copy_from_nonoverlapping(key.bytes.as_ptr(), key_length);
+            let words = start.add(Self::own_bytes_for(key_length, 0)).cast::<u64>();
+            words.as_ptr().copy_from_nonoverlapping(snapshot.0.as_ptr(), snapshot_words);
+            snapshot.hold_strings();
             Some(Self(header))
         }
     }
 
-    /// Nothing of PHP's may point to a node, and no other `Entry` for it may be used again.
-    pub unsafe fn free(self) {
-        let layout = Self::layout(self.bytes());
+    /// Releases the value too. No other `Entry` for it may be used again.
+    pub unsafe fn free(mut self) {
+        // SAFETY: `new` took these references.
+        unsafe {
+            self.snapshot().release_strings();
+            let decoded = ManuallyDrop::take(&mut self.0.as_mut().decoded);
+            self.deallocate();
+            drop(decoded);
+        }
+    }
+
+    /// Like [`Self::free`], but leaves PHP's memory alone.
+    pub unsafe fn deallocate(self) {
+        let layout = Self::layout(self.own_bytes());
         // SAFETY: `new` allocated it with this layout.
         unsafe {
             self.0.drop_in_place();
@@ -112,24 +117,25 @@ impl<P> Entry<P> {
 
     #[inline(always)]
     fn change<R>(mut self, change: impl FnOnce(&mut Header<P>) -> R) -> R {
-        // SAFETY: the entry has not been freed, and the store is borrowed by one caller at a time.
+        // SAFETY: the entry has not been freed, and no caller keeps a reference into it meanwhile.
         change(unsafe { self.0.as_mut() })
     }
 
     #[inline(always)]
-    pub fn is_for(self, scope: u32, key: &ZendStr) -> bool {
-        let header = self.header();
-        if header.scope != scope || header.key_length as usize != key.len {
-            return false;
-        }
-        // SAFETY: both keys are aligned and padded to a whole word past their length.
-        unsafe {
-            let (ours, theirs) = (self.0.add(1).cast::<u64>(), (&raw const key.val).cast::<u64>());
-            let difference = |word: usize| ours.add(word).read() ^ theirs.add(word).read();
-            let (whole, padding_mask) = (key.len / WORD, u64::MAX << (key.len % WORD * 8));
-            u64::from_le(difference(whole)) & !padding_mask == 0
-                && (0..whole).all(|word| difference(word) == 0)
-        }
+    fn snapshot(&self) -> Snapshot<'_> {
+        let Header { key_length, snapshot_words, .. } = *self.header();
+        // SAFETY: `new` wrote the words there.
+        Snapshot(unsafe {
+            let words = self.0.byte_add(Self::own_bytes_for(key_length, 0));
+            slice::from_raw_parts(words.as_ptr().cast(), snapshot_words)
+        })
+    }
+
+    #[inline(always)]
+    pub fn is_for(self, key: Key) -> bool {
+        // SAFETY: `new` wrote the key there.
+        let ours = unsafe { slice::from_raw_parts(self.0.add(1).as_ptr().cast(), self.header().key_length) };
+        key.is(self.hash(), ours)
     }
 
     #[inline(always)]
@@ -137,37 +143,33 @@ impl<P> Entry<P> {
         &self.header().proof
     }
 
-    /// Gives `out` a reference to the value.
     #[inline(always)]
-    pub fn lend(self, out: &mut Zval) {
-        self.change(|header| {
-            header.is_fresh = true;
-            (out.value, out.u1) = (header.value.value, header.value.u1);
-            // SAFETY: a value with flags beside its type points to a counted node.
-            unsafe {
-                if out.u1.type_info >> ffi::Z_TYPE_FLAGS_SHIFT != 0 {
-                    (*out.value.counted).gc.refcount += 1;
-                }
-            }
-        });
+    pub fn condition(self) -> Condition {
+        // SAFETY: the entry holds the value.
+        unsafe { self.snapshot().condition() }
     }
 
-    pub fn nodes(self) -> Nodes {
-        let start = Self::bytes_before_nodes(self.header().key_length as usize);
-        // SAFETY: `new` built the nodes there.
-        unsafe { Nodes::new(self.0.cast::<u8>().add(start).as_ptr(), self.bytes() - start) }
+    #[inline(always)]
+    pub fn hit(&self) -> &Decoded {
+        self.change(|header| header.is_fresh = true);
+        &self.header().decoded
     }
 
     pub fn address(self) -> usize {
         self.0.addr().get()
     }
 
+    #[inline(always)]
     pub fn hash(self) -> u64 {
         self.header().hash
     }
 
-    pub fn bytes(self) -> usize {
-        self.header().bytes
+    pub fn own_bytes(self) -> usize {
+        Self::own_bytes_for(self.header().key_length, self.header().snapshot_words)
+    }
+
+    pub fn value_bytes(self) -> usize {
+        self.header().value_bytes
     }
 
     /// Whether it was made or hit since the last time this was asked.

@@ -1,11 +1,9 @@
-//! Finds a copy by its key: linear probing, at most half full, on the hash that the string carries.
-
-use ext_php_rs::types::ZendStr;
+//! Finds a copy by its key: linear probing, at most half full.
 
 use super::Verifiable;
 use super::entry::Entry;
-use crate::ext::zend::layout::hash_of;
 use crate::os::{CACHE_LINE, prefetch};
+use crate::shm::images::Key;
 
 const FEWEST_SLOTS: usize = 16;
 /// Keys that collide in PHP's hash are easy to make. One that would lie further than this from its
@@ -14,7 +12,7 @@ const LONGEST_PROBE: usize = 48;
 
 /// The copies of a smaller index stay in the processor's cache, where fetching ahead only costs.
 const FEWEST_SLOTS_TO_PREFETCH: usize = 4096;
-/// A row's array lies within this much of its entry's start.
+/// A row's snapshot lies within this much of its entry's start.
 const PREFETCHED_BYTES: usize = 640;
 
 /// It says where all the memory of a hit lies, so that the misses overlap instead of following one another.
@@ -59,12 +57,6 @@ pub struct Index<P> {
     shift: u32,
 }
 
-/// PHP's hash of similar keys differs only in its low bits, so it is spread.
-#[inline(always)]
-pub fn hash(scope: u32, key: &ZendStr) -> u64 {
-    (hash_of(key) ^ u64::from(scope).rotate_left(32)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
-}
-
 impl<P: Verifiable> Index<P> {
     pub fn new() -> Self {
         Self::with_slots(FEWEST_SLOTS)
@@ -89,17 +81,17 @@ impl<P: Verifiable> Index<P> {
     }
 
     #[inline(always)]
-    pub fn find(&self, hash: u64, scope: u32, key: &ZendStr) -> Option<Entry<P>> {
-        let mut slot = self.home(tag(hash));
+    pub fn find(&self, key: Key) -> Option<Entry<P>> {
+        let mut slot = self.home(tag(key.hash));
         loop {
             // SAFETY: `home` and `after` stay below the number of slots.
             let found = unsafe { self.slots.get_unchecked(slot) };
             let entry = found.entry?;
-            if found.tag == tag(hash) {
+            if found.tag == tag(key.hash) {
                 if self.slots.len() >= FEWEST_SLOTS_TO_PREFETCH {
                     found.prefetch(entry);
                 }
-                if entry.is_for(scope, key) {
+                if entry.is_for(key) {
                     return Some(entry);
                 }
             }
@@ -124,7 +116,7 @@ impl<P: Verifiable> Index<P> {
         let tag = tag(entry.hash());
         self.slots[self.free_slot(tag)] = Slot {
             tag,
-            prefetched_bytes: entry.bytes().min(PREFETCHED_BYTES) as u32,
+            prefetched_bytes: entry.own_bytes().min(PREFETCHED_BYTES) as u32,
             entry: Some(entry),
             proof_address: entry.proof().address(),
         };

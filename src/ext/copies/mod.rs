@@ -1,24 +1,31 @@
-//! Worker copies: decoded values that a worker keeps across requests and lends to PHP.
+//! Worker copies: decoded values that one long request keeps, and lends to its PHP code.
 //!
-//! A hit adds one reference and returns a pointer, whatever the value's size. Nothing here calls
-//! PHP or uses its allocator, so no fatal error or coroutine switch can come in the middle.
+//! They are ordinary values in the request's memory. A hit checks that nobody has written into the
+//! copy, and lends it to one holder at a time: while anyone holds a part, others get their own arrays.
 
-mod casts;
 mod doorkeeper;
 mod entry;
-mod frozen;
 mod index;
-mod names;
+mod snapshot;
 mod store;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use ext_php_rs::ffi;
-use ext_php_rs::types::{ZendStr, Zval};
+use ext_php_rs::types::Zval;
 
-pub use casts::guard_casts;
+use super::codec::{Decoded, Form};
+use super::zend::layout::share;
+use super::zend::{self, MemoryAlarm, guarded};
+use crate::error::Result;
+use crate::shm::images::Key;
+use snapshot::Condition;
 use store::Store;
+
+/// Copies take at most this fraction of `memory_limit`, as scripts watch `memory_get_usage()` too.
+const LIMIT_SHARE: usize = 4;
+/// PHP takes memory in chunks of this size, and counts those against the limit.
+const CHUNK: usize = 2 << 20;
 
 /// The caller's proof that a copy is still true.
 pub trait Verifiable {
@@ -31,13 +38,16 @@ pub struct Copies<P>(Rc<RefCell<Store<P>>>);
 
 #[derive(Debug, Clone, Copy)]
 pub struct Usage {
-    pub limit: usize,
-    /// Bytes, the retired ones included.
-    pub used: usize,
-    /// The bytes of dropped copies that PHP may still hold.
-    pub retired: usize,
+    pub bytes: usize,
     pub entries: usize,
     pub evictions: u64,
+}
+
+// False from the moment that the request's copies are dropped: other extensions may still run PHP code.
+thread_local!(static IS_OPEN: Cell<bool> = const { Cell::new(false) });
+
+pub fn set_open(is_open: bool) {
+    IS_OPEN.set(is_open);
 }
 
 impl<P> Clone for Copies<P> {
@@ -51,44 +61,64 @@ impl<P: Verifiable> Copies<P> {
         Self(Rc::new(RefCell::new(Store::new(byte_limit))))
     }
 
-    /// Lends the copy of `key` to `out`, which holds nothing to release. One that is not true is dropped.
+    /// Puts the copy of `key` in `out`, which holds nothing to release. One that is not true is dropped.
     #[inline(always)]
-    pub fn read(&self, scope: u32, key: &ZendStr, is_true: impl FnOnce(&P) -> bool, out: &mut Zval) -> bool {
-        let mut store = self.0.borrow_mut();
-        let Some(entry) = store.find(scope, key) else { return false };
-        if is_true(entry.proof()) {
-            entry.lend(out);
-            return true;
+    pub fn read(&self, key: Key, is_true: impl FnOnce(&P) -> bool, out: &mut Zval) -> Result<Option<Form>> {
+        let Some(entry) = self.0.borrow().find(key) else { return Ok(None) };
+        let condition = if is_true(entry.proof()) { entry.condition() } else { Condition::Changed };
+        if condition == Condition::Changed {
+            self.change(|store| store.remove(entry));
+            return Ok(None);
         }
-        store.remove(entry);
-        false
+        let Decoded { value, form } = entry.hit();
+        // SAFETY: the caller's place holds nothing to release.
+        unsafe { share(value, out) };
+        if condition == Condition::Held {
+            separate(out)?;
+        }
+        Ok(Some(*form))
     }
 
-    /// Keeps a copy of `value` if it is plain data, its key was offered a short while ago, and
-    /// there is room.
+    /// Keeps `decoded`, which is new and plain, if its key was offered a short while ago and there is room.
     #[inline]
-    pub fn offer(&self, scope: u32, key: &ZendStr, value: &Zval, proof: P) -> bool {
-        self.0.borrow_mut().offer(scope, key, value, proof)
-    }
-
-    /// Call it after the engine has deactivated, while the request's memory still exists.
-    pub fn request_ended(&self) {
-        unsafe extern "C" {
-            fn zend_memory_usage(real: bool) -> usize;
+    pub fn offer(&self, key: Key, decoded: &Decoded, proof: P) {
+        if self.0.borrow_mut().is_worth_keeping(key) && IS_OPEN.get() {
+            let most_bytes = zend::memory_limit().map_or(usize::MAX, |limit| limit / LIMIT_SHARE);
+            self.change(|store| store.admit(key, decoded, proof, most_bytes));
+            zend::allow_beyond_limit((self.usage().bytes + CHUNK / 2) / CHUNK * CHUNK);
         }
-        // SAFETY: both only read this thread's globals.
-        let (abandoned_bytes, bailed_out) =
-            unsafe { (zend_memory_usage(false), (*ffi::ext_php_rs_compiler_globals()).unclean_shutdown) };
-        self.0.borrow_mut().request_ended(abandoned_bytes, bailed_out);
     }
 
-    /// Call it before any PHP code runs. Only now is it sure that the last request holds nothing:
-    /// the engine releases some strings, such as the names of stream wrappers, after every hook.
-    pub fn request_started(&self) {
-        self.0.borrow_mut().request_started();
+    /// Call it at the end of a request, while its objects still exist.
+    pub fn clear(&self) {
+        self.change(Store::clear);
+    }
+
+    /// For when a fatal error has kept [`Self::clear`] from running. The values go with the request.
+    pub fn forget(&self) {
+        let mut store = self.0.borrow_mut();
+        store.clear();
+        // SAFETY: the entries are listed nowhere now.
+        store.take_removed().into_iter().for_each(|entry| unsafe { entry.deallocate() });
     }
 
     pub fn usage(&self) -> Usage {
         self.0.borrow().usage()
     }
+
+    /// Releasing a value can run a destructor, which can use the cache, so it waits for the borrow's end.
+    #[inline(never)]
+    fn change<R>(&self, change: impl FnOnce(&mut Store<P>) -> R) {
+        change(&mut self.0.borrow_mut());
+        let removed = self.0.borrow_mut().take_removed();
+        // SAFETY: the entries are listed nowhere now.
+        removed.into_iter().for_each(|entry| unsafe { entry.free() });
+    }
+}
+
+#[inline(never)]
+fn separate(value: &mut Zval) -> Result<()> {
+    // SAFETY: the value is a copy's, which has just been found unchanged.
+    guarded(|| unsafe { zend::arrays::separate(value, MemoryAlarm::get()) })?;
+    zend::check_memory()
 }

@@ -86,7 +86,8 @@ fn construct(call: &Call) -> Result<()> {
         ));
     }
     let allowed = call.optional(17, |call, at| AllowedClasses::from_value(call.value(at)))?;
-    let codec = Codec::Native { allowed: allowed.unwrap_or(AllowedClasses::All) };
+    // A catalog cannot be loaded again as a cache entry can, so every release must be able to read it.
+    let codec = Codec::Native { allowed: allowed.unwrap_or(AllowedClasses::All), writes_plans: false };
     call.construct(
         &CLASS,
         Configured { campaign: Campaign::new(stock, schedule), per_user_limit, hold, codec },

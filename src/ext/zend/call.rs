@@ -25,12 +25,6 @@ pub type Handler = unsafe extern "C" fn(*mut zend_execute_data, *mut Zval);
 /// Arguments follow their frame, which takes the room of this many.
 const FIRST: usize = size_of::<zend_execute_data>().div_ceil(size_of::<Zval>());
 
-/// The positional arguments of a call of any internal function, for use before that runs.
-pub(in crate::ext) unsafe fn arguments_of<'a>(frame: *mut zend_execute_data) -> &'a [Zval] {
-    // SAFETY: the caller passes a live frame, which keeps its argument count here.
-    unsafe { std::slice::from_raw_parts(frame.cast::<Zval>().add(FIRST), (*frame).This.u2.num_args as usize) }
-}
-
 pub(super) fn handler_for<R: IntoValue, F: Fn(&Call) -> Result<R> + Copy>(_body: F) -> Handler {
     unsafe extern "C" fn handler<R: IntoValue, F: Fn(&Call) -> Result<R> + Copy>(
         frame: *mut zend_execute_data,

@@ -1,5 +1,6 @@
 //! Calls into PHP, which may throw, exit, yield or die.
 
+use std::ffi::CStr;
 use std::mem;
 use std::panic::AssertUnwindSafe;
 use std::ptr;
@@ -10,7 +11,7 @@ use ext_php_rs::zend::{CatchError, try_catch};
 
 use super::layout::{self, Storage, View};
 use super::value::key_in;
-use super::{Array, IntoValue, string, sys, type_name};
+use super::{Array, IntoValue, check_memory, string, sys, type_name};
 use crate::error::{Error, Result};
 
 /// Runs `work`, turning a fatal error into [`Error::Fatal`] so that the callers' destructors run.
@@ -73,6 +74,12 @@ pub fn fiber_id() -> usize {
     unsafe { (*globals()).active_fiber.addr() }
 }
 
+/// What `PHP_SAPI` holds.
+pub fn server_api() -> &'static CStr {
+    // SAFETY: the server names itself, with a static string, before any module starts.
+    unsafe { CStr::from_ptr((*ffi::ext_php_rs_sapi_module()).name) }
+}
+
 #[derive(Clone, Copy)]
 pub struct Callable<'a>(&'a Zval);
 
@@ -101,6 +108,7 @@ impl<'a> Callable<'a> {
                 ptr::null_mut(),
             );
         })?;
+        check_memory()?;
         unless_thrown()?;
         // SAFETY: every value has a type.
         if unsafe { result.u1.type_info } == ffi::IS_UNDEF {

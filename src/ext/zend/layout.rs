@@ -1,4 +1,4 @@
-//! Reading the engine's values in place, with nothing copied and no count changed.
+//! The engine's values, read and written in place.
 //!
 //! These layouts are the same from PHP 8.2, which gave packed arrays bare values, to 8.5.
 
@@ -9,6 +9,8 @@ use ext_php_rs::types::Zval;
 
 pub const GC_NOT_COLLECTABLE: u32 = 1 << 4;
 pub const HASH_FLAG_PACKED: u32 = 1 << 2;
+/// An empty array that has no storage yet.
+pub const HASH_FLAG_UNINITIALIZED: u32 = 1 << 3;
 /// No key of the array is counted, so none is released with it.
 pub const HASH_FLAG_STATIC_KEYS: u32 = 1 << 4;
 /// Ends a chain of buckets.
@@ -53,6 +55,34 @@ pub fn view(value: &Zval) -> View<'_> {
 }
 
 #[inline(always)]
+pub fn is_counted(value: &Zval) -> bool {
+    // SAFETY: every value has a type, and flags beside it only if it points to something counted.
+    unsafe { value.u1.v.type_flags != 0 }
+}
+
+/// Gives `place`, which is writable and holds nothing to release, a reference to `value`.
+#[inline(always)]
+pub(in crate::ext) unsafe fn share(value: &Zval, place: *mut Zval) {
+    // SAFETY: the rest of the place belongs to the engine, and is left alone.
+    unsafe {
+        ((*place).value, (*place).u1) = (value.value, value.u1);
+        if is_counted(value) {
+            (*value.value.counted).gc.refcount += 1;
+        }
+    }
+}
+
+/// The same for a live object.
+#[inline(always)]
+pub(in crate::ext) unsafe fn set_object(place: *mut Zval, object: *mut zend_object) {
+    // SAFETY: as in `share`.
+    unsafe {
+        ((*place).value.obj, (*place).u1.type_info) = (object, ffi::IS_OBJECT_EX);
+        (*object).gc.refcount += 1;
+    }
+}
+
+#[inline(always)]
 pub fn text(string: &zend_string) -> &[u8] {
     // SAFETY: a string's `len` bytes follow its header.
     unsafe { slice::from_raw_parts((&raw const string.val).cast(), string.len) }
@@ -93,6 +123,16 @@ pub fn hash_of(string: &zend_string) -> u64 {
 pub fn is_packed(array: &zend_array) -> bool {
     // SAFETY: both parts of the union are plain bits.
     unsafe { array.u.flags & HASH_FLAG_PACKED != 0 }
+}
+
+/// The bytes of the heads of an array's chains, which lie before its places.
+pub fn heads_size(array: &zend_array) -> usize {
+    array.nTableMask.wrapping_neg() as usize * size_of::<u32>()
+}
+
+#[inline(always)]
+pub fn place_size(array: &zend_array) -> usize {
+    if is_packed(array) { size_of::<Zval>() } else { size_of::<Bucket>() }
 }
 
 /// What an array stores, holes included.

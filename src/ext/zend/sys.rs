@@ -35,6 +35,7 @@ unsafe extern "C" {
         declared_type: zend_type,
     ) -> *mut c_void;
 
+    pub fn zend_array_dup(array: *const HashTable) -> *mut HashTable;
     pub fn zend_clear_exception();
     pub fn zend_is_unwind_exit(exception: *const zend_object) -> bool;
     pub fn zend_is_graceful_exit(exception: *const zend_object) -> bool;

@@ -44,6 +44,20 @@ impl Witness {
         std::ptr::from_ref(self.word).addr()
     }
 
+    /// Whether the entry has been read more than once lately.
+    pub fn is_reread(&self) -> bool {
+        self.hits() > 1
+    }
+
+    pub(in crate::shm) fn stamp_bits(&self) -> u64 {
+        self.stamp
+    }
+
+    #[inline(always)]
+    pub(in crate::shm) fn from_parts(word: &'static AtomicU64, stamp: u64) -> Self {
+        Self { word, stamp }
+    }
+
     /// Makes `word` the start of an entry.
     pub(super) fn stamp(word: &'static AtomicU64, serial: u64, hits: u8) -> Self {
         let stamp = IS_STAMP | serial << SERIAL_SHIFT;

@@ -86,11 +86,33 @@ fn a_file_from_before_the_last_boot_starts_empty() {
 }
 
 #[test]
-fn a_file_of_another_version_is_refused() {
+fn a_file_of_another_version_is_left_alone_and_one_beside_it_is_used() {
     let path = Scratch::new();
+    let sibling = Scratch(path.0.with_added_extension("v2"));
     path.visit();
-    path.file().write_all_at(b"999", VERSION_AT).unwrap();
-    assert!(path.refusal().contains("another version"));
+    path.file().write_all_at(b"001", VERSION_AT).unwrap();
+    fs::set_permissions(&path.0, Permissions::from_mode(0o660)).unwrap();
+    let before = fs::read(&path.0).unwrap();
+    [(); 6].map(|()| Child::fork(|| _ = path.visit())).into_iter().for_each(Child::join);
+    assert_eq!(path.visit(), 7);
+    assert_eq!(path.open(0).unwrap().path(), Some(&*sibling.0));
+    assert_eq!(fs::metadata(&sibling.0).unwrap().mode() & 0o777, 0o660);
+    assert!(fs::read(&path.0).unwrap() == before);
+
+    fs::remove_file(&path.0).unwrap();
+    assert_eq!(path.visit(), 8);
+}
+
+#[test]
+fn a_file_of_another_version_with_no_usable_one_beside_it_gives_anonymous_memory() {
+    let path = Scratch::new();
+    let sibling = Scratch(path.0.with_added_extension("v2"));
+    path.visit();
+    path.file().write_all_at(b"001", VERSION_AT).unwrap();
+    fs::write(&sibling.0, "notes").unwrap();
+    assert_eq!([path.visit(), path.visit()], [1, 1]);
+    assert_eq!(path.open(0).unwrap().path(), None);
+    assert_eq!(fs::read(&sibling.0).unwrap(), b"notes");
 }
 
 #[test]

@@ -1,0 +1,98 @@
+//! Hits on this host: on a value that is kept decoded, as an image or a worker copy, or on the table.
+
+use std::mem;
+
+use ext_php_rs::types::{ZendStr, Zval};
+
+use super::State;
+use crate::cache::{self, Found, Proof};
+use crate::clock::Millis;
+use crate::error::Result;
+use crate::ext::codec::{Decoded, Form};
+use crate::ext::zend::{IntoValue, layout};
+use crate::metrics::Read;
+use crate::shm::images::Key;
+
+impl State {
+    /// PHP's hash of similar keys differs only in its low bits, so it is spread. No step loses a bit,
+    /// so equal names have equal hashes only in one scope.
+    #[inline(always)]
+    fn kept_key<'a>(&self, name: &'a ZendStr) -> Key<'a> {
+        let hash = (layout::hash_of(name) ^ self.scope).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        Key { hash, bytes: layout::text(name) }
+    }
+
+    /// The whole of a hit that decodes nothing. `out` holds null, and still does after a miss.
+    #[inline(always)]
+    pub(super) fn read_kept(&self, name: &ZendStr, out: &mut Zval) -> Result<bool> {
+        if !self.core.may_keep_locally(layout::text(name)) {
+            return Ok(false);
+        }
+        let key = self.kept_key(name);
+        let form = match self.images.and_then(|images| images.read(key, self.watch, out)) {
+            None => self.copies.read(key, |proof| cache::confirms(self.watch, proof), out)?,
+            found => found,
+        };
+        let is_hit = match form {
+            Some(Form::Plan) => self.build_in_place(out)?,
+            form => form.is_some(),
+        };
+        if is_hit {
+            self.count_hit(Read::WorkerHit, name, out);
+        }
+        Ok(is_hit)
+    }
+
+    #[inline(never)]
+    fn build_in_place(&self, out: &mut Zval) -> Result<bool> {
+        let mut plan = Zval::new();
+        mem::swap(&mut plan.value, &mut out.value);
+        mem::swap(&mut plan.u1, &mut out.u1);
+        let value = self.codec.finish(Decoded { value: plan, form: Form::Plan })?;
+        Ok(value.map(|value| value.write_to(out)).is_some())
+    }
+
+    /// A plain hit in the table. `None` says nothing of whether the key is cached.
+    #[inline(always)]
+    pub(super) fn read_shared(&self, name: &ZendStr) -> Result<Option<Zval>> {
+        if !self.core.is_local {
+            return Ok(None);
+        }
+        // Taken, not borrowed: decoding an object can run code that reads this cache.
+        let mut scratch = self.scratch.take().unwrap_or_default();
+        let mut value = None;
+        if let Some((payload, proof)) = self.core.read_plainly(layout::text(name), &mut scratch) {
+            value = self.decode_and_keep(name, payload, Some(proof))?;
+            value.as_ref().inspect(|value| self.count_hit(Read::SharedHit, name, value));
+        }
+        self.scratch.set(Some(scratch).filter(|scratch| scratch.is_worth_keeping()));
+        Ok(value)
+    }
+
+    #[inline(always)]
+    fn count_hit(&self, level: Read, name: &ZendStr, value: &Zval) {
+        self.core.tally.count(level);
+        if matches!(layout::view(value), layout::View::Null) {
+            self.core.tally.count(Read::NullHit);
+        }
+        self.core.record(layout::text(name));
+    }
+
+    /// The entry's value, which may be kept decoded for later reads.
+    #[inline]
+    pub(super) fn decode(&self, name: &ZendStr, found: &Found, now: Millis) -> Result<Option<Zval>> {
+        self.decode_and_keep(name, found.payload(), found.proof(now))
+    }
+
+    #[inline(always)]
+    fn decode_and_keep(&self, name: &ZendStr, payload: &[u8], proof: Option<Proof>) -> Result<Option<Zval>> {
+        let Some(decoded) = self.codec.parse(payload)? else { return Ok(None) };
+        if let Some(proof) = proof.filter(|_| decoded.form != Form::Objects) {
+            match self.images.filter(|images| !images.is_full()) {
+                Some(images) => images.offer(self.kept_key(name), self.watch, &decoded, &proof),
+                None => self.copies.offer(self.kept_key(name), &decoded, proof),
+            }
+        }
+        self.codec.finish(decoded)
+    }
+}

@@ -1,0 +1,176 @@
+//! The memory of the images and their bookkeeping, mapped twice.
+//!
+//! Pointers that leave this module lead into the read-only view, so a stray write through one stops
+//! its own process and cannot change what others read.
+
+use std::fs::File;
+use std::os::fd::FromRawFd;
+use std::sync::atomic::AtomicU32;
+use std::{io, mem, slice};
+
+use super::index::Bucket;
+use super::pins::{MOST_READERS, PinList};
+use super::{UNIT, names};
+use crate::os;
+use crate::shm::mapping::{allocate, map};
+use crate::shm::{RobustMutex, Segment, Shared};
+
+/// A bucket has eight entries, and a row's image takes over a kilobyte.
+const BYTES_A_BUCKET: usize = 4096;
+/// The largest page size of Linux, so that one file suits any kernel.
+const PAGE: usize = 64 << 10;
+/// Far from where Linux puts programs, heaps and libraries, so that it is free in other processes.
+const PREFERRED_ADDRESSES: usize = 0x2000_0000_0000;
+/// Images leave a quarter of a file system free, up to this, for regions that cannot do without.
+const SPARE_BYTES: u64 = 256 << 20;
+
+const CLAIMS_AT: usize = 0;
+const NAME_SLOTS_AT: usize = CLAIMS_AT + size_of::<[RobustMutex; MOST_READERS]>();
+const NAMES_AT: usize = NAME_SLOTS_AT + size_of::<[AtomicU32; names::SLOTS]>();
+const BUCKETS_AT: usize = NAMES_AT + names::BYTES;
+
+pub struct Area {
+    writable: *mut u8,
+    readable: *const u8,
+    buckets: usize,
+    pins_at: usize,
+    images_at: usize,
+    length: usize,
+    /// The segment's file, and where the area starts in it.
+    file: Option<(&'static File, usize)>,
+}
+
+// SAFETY: the bookkeeping is atomics and mutexes, and an image is written before it can be found.
+unsafe impl Send for Area {}
+// SAFETY: as above.
+unsafe impl Sync for Area {}
+
+impl Area {
+    pub fn create(segment: &'static Segment, size: usize) -> io::Result<Self> {
+        let area = Self::map(segment, size, PREFERRED_ADDRESSES + (os::random() as usize >> 40) * PAGE)?;
+        area.back(0, area.pins_at)?;
+        area.claims().iter().for_each(Shared::prepare);
+        Ok(area)
+    }
+
+    pub fn join(segment: &'static Segment, size: usize, address: usize) -> io::Result<Self> {
+        let area = segment.end_of_file().map(|_| Self::map(segment, size, address)).transpose()?;
+        area.filter(|area| area.address() == address)
+            .ok_or_else(|| io::Error::other("their address is taken"))
+    }
+
+    fn map(segment: &'static Segment, size: usize, address: usize) -> io::Result<Self> {
+        let buckets = size.div_ceil(BYTES_A_BUCKET);
+        let pins_at = (BUCKETS_AT + buckets * size_of::<Bucket>()).next_multiple_of(PAGE);
+        let images_at = (pins_at + size_of::<[PinList; MOST_READERS]>()).next_multiple_of(PAGE);
+        let length = images_at + size;
+        let file = segment.end_of_file().map(|(file, end)| (file, end.next_multiple_of(PAGE)));
+        let memory;
+        let source = match file {
+            Some(place) => place,
+            None => {
+                memory = memory_file(length)?;
+                (&memory, 0)
+            }
+        };
+        Ok(Self {
+            writable: map(Some(source), length, libc::PROT_READ | libc::PROT_WRITE, 0)?,
+            readable: map(Some(source), length, libc::PROT_READ, address)?,
+            buckets,
+            pins_at,
+            images_at,
+            length,
+            file,
+        })
+    }
+
+    pub fn address(&self) -> usize {
+        self.readable.addr()
+    }
+
+    #[inline(always)]
+    fn items<T: Shared>(&self, at: usize, count: usize) -> &[T] {
+        // SAFETY: the callers' ranges are aligned and within the area, and any bytes are a valid `T`.
+        unsafe { slice::from_raw_parts(self.writable.add(at).cast(), count) }
+    }
+
+    pub fn claims(&self) -> &[RobustMutex] {
+        self.items(CLAIMS_AT, MOST_READERS)
+    }
+
+    /// Only those that [`Self::back_pin_list`] has been called for may be touched.
+    pub fn pin_lists(&self) -> &[PinList] {
+        self.items(self.pins_at, MOST_READERS)
+    }
+
+    #[inline(always)]
+    pub fn buckets(&self) -> &[Bucket] {
+        self.items(BUCKETS_AT, self.buckets)
+    }
+
+    pub fn name_slots(&self) -> &[AtomicU32] {
+        self.items(NAME_SLOTS_AT, names::SLOTS)
+    }
+
+    /// The names' bytes, in the writable view and in the other.
+    pub fn names(&self) -> (*mut u8, *const u8) {
+        (self.writable.wrapping_add(NAMES_AT), self.readable.wrapping_add(NAMES_AT))
+    }
+
+    #[inline(always)]
+    pub fn readable(&self, offset: usize) -> *const u8 {
+        self.readable.wrapping_add(self.images_at + offset * UNIT)
+    }
+
+    pub fn writable(&self, offset: usize) -> *mut u8 {
+        self.writable.wrapping_add(self.images_at + offset * UNIT)
+    }
+
+    pub fn back_pin_list(&self, reader: usize) -> io::Result<()> {
+        self.back(self.pins_at + reader * size_of::<PinList>(), size_of::<PinList>())
+    }
+
+    pub fn back_images(&self, offset: usize, units: usize) -> io::Result<()> {
+        if let Some((file, _)) = self.file {
+            let (free, total) = file_system_bytes(file)?;
+            if total > 0 && free < (units * UNIT) as u64 + SPARE_BYTES.min(total / 4) {
+                return Err(io::ErrorKind::StorageFull.into());
+            }
+        }
+        self.back(self.images_at + offset * UNIT, units * UNIT)
+    }
+
+    fn back(&self, at: usize, length: usize) -> io::Result<()> {
+        self.file.map_or(Ok(()), |(file, start)| allocate(file, start + at, length))
+    }
+
+    /// Makes every use of an image by this process a crash, for when it cannot pin what it holds.
+    pub fn forbid_reads(&self) {
+        // SAFETY: the range is this area's own view.
+        unsafe { libc::mprotect(self.readable.cast_mut().cast(), self.length, libc::PROT_NONE) };
+    }
+}
+
+/// Anonymous memory cannot be mapped twice.
+fn memory_file(length: usize) -> io::Result<File> {
+    // SAFETY: the name is a C string, and the new descriptor has no other owner.
+    let file = unsafe {
+        match libc::memfd_create(c"preheat images".as_ptr(), libc::MFD_CLOEXEC) {
+            -1 => return Err(io::Error::last_os_error()),
+            descriptor => File::from_raw_fd(descriptor),
+        }
+    };
+    file.set_len(length as u64).map(|()| file)
+}
+
+/// Free and in all. A tmpfs with no limit has zero of both.
+fn file_system_bytes(file: &File) -> io::Result<(u64, u64)> {
+    // SAFETY: the call fills in a struct of plain numbers.
+    unsafe {
+        let mut facts: libc::statvfs = mem::zeroed();
+        match libc::fstatvfs(std::os::fd::AsRawFd::as_raw_fd(file), &mut facts) {
+            0 => Ok((facts.f_bavail * facts.f_frsize, facts.f_blocks * facts.f_frsize)),
+            _ => Err(io::Error::last_os_error()),
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! Hazard pointers: each reader lists the images that it uses, where the writer can see them.
+//!
+//! A reader lists an entry and then checks that the index still has it. The writer takes entries out
+//! of the index and then reads the lists. Both orders are sequentially consistent, so either the
+//! reader sees that the image has gone, or the writer sees the pin.
+//!
+//! A reader owns its list by holding a robust mutex, which the kernel frees when the reader dies.
+
+use std::mem;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
+use std::sync::atomic::{AtomicU64, fence};
+
+use super::Images;
+use super::index::Entry;
+use crate::shared_struct;
+
+pub const MOST_READERS: usize = 2048;
+pub const MOST_PINS: usize = 8191;
+
+shared_struct! {
+    pub struct PinList {
+        count: AtomicU64,
+        entries: [AtomicU64; MOST_PINS],
+    }
+}
+
+impl PinList {
+    /// `position` is the number of pins so far.
+    #[inline(always)]
+    pub fn push(&self, position: usize, entry: Entry) {
+        self.entries[position].store(entry.0, Release);
+        self.count.store(position as u64 + 1, SeqCst);
+    }
+
+    #[inline(always)]
+    pub fn truncate(&self, count: usize) {
+        self.count.store(count as u64, Release);
+    }
+
+    fn iter(&self) -> impl Iterator<Item = Entry> {
+        self.entries[..self.count.load(Acquire) as usize].iter().map(|entry| Entry(entry.load(Acquire)))
+    }
+}
+
+impl Images {
+    /// One of the first `among` lists, empty, which is this thread's until it ends.
+    pub(super) fn claim_pin_list(&self, among: usize) -> Option<&PinList> {
+        let mut claims = self.area.claims()[..among].iter().enumerate();
+        let (number, claim) = claims.find_map(|(number, claim)| Some((number, claim.try_lock()?)))?;
+        // The writer reads all the lists up to the highest in use.
+        let known = (self.state.readers.load(Relaxed) as usize).min(number);
+        (known..=number).try_for_each(|reader| self.area.back_pin_list(reader)).ok()?;
+        self.state.readers.fetch_max(number as u32 + 1, SeqCst);
+        mem::forget(claim);
+        let list = &self.area.pin_lists()[number];
+        list.truncate(0);
+        Some(list)
+    }
+
+    /// For the writer: the pins of live readers. An image that it has taken out of the index and
+    /// that is not among them is used by nobody, and never will be.
+    pub(super) fn pins(&self) -> impl Iterator<Item = Entry> {
+        fence(SeqCst);
+        let readers = self.area.pin_lists().iter().zip(self.area.claims());
+        readers.take(self.state.readers.load(SeqCst) as usize).flat_map(|(list, claim)| {
+            if list.count.load(Acquire) > 0
+                && let Some(_owner_is_dead) = claim.try_lock()
+            {
+                list.truncate(0);
+            }
+            list.iter()
+        })
+    }
+}

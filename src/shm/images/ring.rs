@@ -1,0 +1,159 @@
+//! Allocation and eviction: images are laid end to end in a ring, and the oldest go first.
+//!
+//! Eviction runs some way ahead of allocation, so that most pins there have been released by the time
+//! that the room is needed. The others are stepped over. An evicted image that is still wanted is
+//! made again, which costs a few reads once a lap, and spares us fragmentation and any write by a hit.
+
+use std::ops::Range;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+
+use super::index::MOST_UNITS;
+use super::{Images, UNIT};
+use crate::clock::Millis;
+use crate::shared_struct;
+
+/// Eviction stays this fraction of the ring ahead, which is also the most that one image may take.
+const LEAD_SHARE: usize = 8;
+/// It advances by this fraction, since each step scans the whole index.
+const STEP_SHARE: usize = 32;
+/// An image that finds no gap between pins may move the ring on, but not round in less than this.
+/// Otherwise one large value and one stuck reader would keep evicting everything.
+const FASTEST_LAP_IN_VAIN: Millis = 8_000;
+const BACKING_STEP: usize = (1 << 20) / UNIT;
+
+shared_struct! {
+    /// In units. Positions never decrease: an offset is a position modulo the capacity.
+    pub struct State {
+        capacity: AtomicU64,
+        /// How much has memory behind it.
+        backed: AtomicU64,
+        /// Where the next image goes.
+        head: AtomicU64,
+        /// From the head to here nothing is pinned, and the ring does not wrap.
+        free_until: AtomicU64,
+        /// From the head to here nothing is in the index.
+        evicted_until: AtomicU64,
+        next_skip: AtomicU64,
+    }
+}
+
+fn get(word: &AtomicU64) -> usize {
+    word.load(Relaxed) as usize
+}
+
+/// Ordered, because the writer may be killed between any two stores.
+fn set(word: &AtomicU64, value: usize) {
+    word.store(value as u64, SeqCst);
+}
+
+impl State {
+    /// The head must be at the start or the end of the first lap.
+    pub fn reset(&self, capacity: usize) {
+        set(&self.free_until, 0);
+        set(&self.evicted_until, capacity);
+        set(&self.capacity, capacity);
+    }
+
+    #[inline(always)]
+    pub fn capacity(&self) -> usize {
+        get(&self.capacity)
+    }
+
+    pub fn most_units(&self) -> usize {
+        (self.capacity() / LEAD_SHARE).min(MOST_UNITS)
+    }
+
+    /// Higher for an image that was made longer ago.
+    pub fn age(&self, offset: usize) -> usize {
+        (get(&self.head) + self.capacity() - offset) % self.capacity()
+    }
+}
+
+impl Images {
+    /// For the writer: the offset of room that nobody uses.
+    pub(super) fn allocate(&self, units: usize, now: Millis) -> Option<usize> {
+        let ring = &self.state.ring;
+        (units <= ring.most_units()).then_some(())?;
+        self.evict_ahead();
+        if get(&ring.head) + units > get(&ring.free_until) {
+            self.find_gap(units, now)?;
+        }
+        let head = get(&ring.head);
+        let offset = head % ring.capacity();
+        self.back(offset + units)?;
+        set(&ring.head, head + units);
+        Some(offset)
+    }
+
+    fn evict_ahead(&self) {
+        let ring = &self.state.ring;
+        let (capacity, from) = (ring.capacity(), get(&ring.evicted_until));
+        let wanted = get(&ring.head) + capacity / LEAD_SHARE;
+        if from < wanted {
+            let to = wanted + capacity / STEP_SHARE;
+            laps(from..to, capacity).for_each(|(_, offsets)| self.evict(offsets));
+            set(&ring.evicted_until, to);
+        }
+    }
+
+    /// Moves the head to the first gap of `units` in what has been evicted.
+    fn find_gap(&self, units: usize, now: Millis) -> Option<()> {
+        let ring = &self.state.ring;
+        let (head, capacity) = (get(&ring.head), ring.capacity());
+        let mut last_gap = head;
+        for (lap, offsets) in laps(head..get(&ring.evicted_until), capacity) {
+            let pins = self.pins().filter(|pin| pin.overlaps(&offsets));
+            let mut taken: Vec<_> = pins.map(|pin| (pin.offset(), pin.offset() + pin.units())).collect();
+            taken.sort_unstable();
+            let mut start = offsets.start;
+            for (taken_from, taken_to) in taken.into_iter().chain([(offsets.end, offsets.end)]) {
+                if start + units <= taken_from {
+                    set(&ring.head, lap + start);
+                    set(&ring.free_until, lap + taken_from);
+                    return Some(());
+                }
+                last_gap = lap + start.min(offsets.end);
+                start = start.max(taken_to);
+            }
+        }
+        if now >= ring.next_skip.load(Relaxed) {
+            let skipped = (last_gap - head).max(units).min(get(&ring.evicted_until) - head);
+            ring.next_skip.store(now + FASTEST_LAP_IN_VAIN * skipped as u64 / capacity as u64, Relaxed);
+            set(&ring.head, head + skipped);
+        }
+        None
+    }
+
+    /// If the file system has no more room, the ring ends where its memory does.
+    fn back(&self, until: usize) -> Option<()> {
+        let ring = &self.state.ring;
+        let backed = get(&ring.backed);
+        if until > backed {
+            let until = until.next_multiple_of(BACKING_STEP).min(ring.capacity());
+            if self.area.back_images(backed, until - backed).is_err() {
+                self.shrink(backed);
+                return None;
+            }
+            set(&ring.backed, until);
+        }
+        Some(())
+    }
+
+    /// Starts a new lap of a shorter ring, as if nothing in it had been evicted yet.
+    fn shrink(&self, capacity: usize) {
+        let ring = &self.state.ring;
+        if capacity > 0 {
+            // With no capacity nothing is allocated, so a writer that dies here does no harm.
+            set(&ring.capacity, 0);
+            set(&ring.head, capacity);
+            ring.reset(capacity);
+        }
+    }
+}
+
+/// Splits positions where the ring wraps: each lap's first position, and the offsets within it.
+fn laps(positions: Range<usize>, capacity: usize) -> impl Iterator<Item = (usize, Range<usize>)> {
+    let starts = (positions.start / capacity * capacity..positions.end).step_by(capacity);
+    starts.map(move |lap| (lap, positions.start.saturating_sub(lap)..capacity.min(positions.end - lap)))
+}

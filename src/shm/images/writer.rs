@@ -1,0 +1,85 @@
+//! Making images. A host has one writer at a time, and nobody waits to become it.
+
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::index::Entry;
+use super::{Images, Key, UNIT, WORD};
+use crate::clock::Millis;
+use crate::shm::RobustGuard;
+
+pub struct Writer<'a> {
+    pub(super) images: &'a Images,
+    _guard: RobustGuard<'a>,
+}
+
+/// The bytes of a new image's body, aligned to a word.
+#[derive(Clone, Copy)]
+pub struct Room {
+    pub writable: *mut u8,
+    /// Where readers will see them, and so where pointers among them must lead.
+    pub readable: *const u8,
+}
+
+impl Room {
+    /// Splits the first `bytes` off.
+    pub fn take(&mut self, bytes: usize) -> Self {
+        let rest =
+            Self { writable: self.writable.wrapping_add(bytes), readable: self.readable.wrapping_add(bytes) };
+        std::mem::replace(self, rest)
+    }
+}
+
+impl Images {
+    /// `None` while another thread is writing.
+    pub fn writer(&self) -> Option<Writer<'_>> {
+        self.state.lock.try_lock().map(|guard| Writer { images: self, _guard: guard })
+    }
+}
+
+impl Writer<'_> {
+    /// An upper bound on the length of a body.
+    pub fn most_bytes(&self) -> usize {
+        self.images.state.ring.most_units() * UNIT
+    }
+
+    /// The body of `key`'s image, which stays whole until this writer inserts or is dropped.
+    pub fn find(&self, key: Key) -> Option<*const u8> {
+        self.slot_of(key).map(|(_, body)| body)
+    }
+
+    fn slot_of(&self, key: Key) -> Option<(&AtomicU64, *const u8)> {
+        self.images.bucket(key.hash).iter().find_map(|slot| {
+            let entry = Some(Entry(slot.load(Relaxed))).filter(|entry| entry.may_be_for(key.hash))?;
+            // SAFETY: the image is in the index, and the lock is held.
+            Some((slot, unsafe { self.images.body(entry.offset(), key) }?))
+        })
+    }
+
+    /// Gives `key` a new image, whose body of `length` bytes `fill` writes. False if there is no room.
+    pub fn insert(&self, key: Key, length: usize, now: Millis, fill: impl FnOnce(Room)) -> bool {
+        let (images, body_at) = (self.images, key.header_bytes());
+        let units = (body_at + length).div_ceil(UNIT);
+        let Some(offset) = images.allocate(units, now) else { return false };
+        let (writable, readable) = (images.area.writable(offset), images.area.readable(offset));
+        // SAFETY: the room is ours alone, and holds the header and the body.
+        unsafe {
+            writable.cast::<[u64; 2]>().write([key.hash, key.bytes.len() as u64]);
+            writable.add(2 * WORD).copy_from_nonoverlapping(key.bytes.as_ptr(), key.bytes.len());
+            fill(Room { writable: writable.add(body_at), readable: readable.add(body_at) });
+        }
+        let slot = self.slot_of(key).map_or_else(|| self.spare_slot(key), |(slot, _)| slot);
+        images.replace_entry(slot, Entry::new(key.hash, offset, units));
+        true
+    }
+
+    /// An empty one in the key's bucket, or else that of the oldest image.
+    fn spare_slot(&self, key: Key) -> &AtomicU64 {
+        let (bucket, state) = (self.images.bucket(key.hash), self.images.state);
+        bucket.iter().find(|slot| slot.load(Relaxed) == Entry::NONE.0).unwrap_or_else(|| {
+            state.evictions.fetch_add(1, Relaxed);
+            let age = |slot: &&AtomicU64| state.ring.age(Entry(slot.load(Relaxed)).offset());
+            bucket.iter().max_by_key(age).expect("a bucket has slots")
+        })
+    }
+}
