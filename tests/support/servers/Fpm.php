@@ -13,8 +13,9 @@ final class Fpm
     /**
      * @param array<string, string|int> $ini
      * @param list<string> $pool lines of the pool's configuration, such as 'pm.max_requests = 3'
+     * @param list<string> $under a command that runs the master, such as valgrind
      */
-    public static function start(int $workers = 1, array $ini = [], array $pool = []): self
+    public static function start(int $workers = 1, array $ini = [], array $pool = [], array $under = []): self
     {
         $port = Port::claim();
         $config = scratch("fpm-{$port}.conf");
@@ -23,7 +24,7 @@ final class Fpm
         file_put_contents($config, implode("\n", [...$global, ...$defaults, ...$pool]));
         $binary = self::binary() ?? throw new RuntimeException('This PHP has no FPM; PREHEAT_FPM can name its binary');
         $php = Process::php($ini + ['log_errors' => 1, 'error_log' => scratch('php.log')], $binary);
-        $master = new Process([...$php, '-F', '-O', '-R', '-y', $config], stopSignal: SIGTERM);
+        $master = new Process([...$under, ...$php, '-F', '-O', '-R', '-y', $config], stopSignal: SIGTERM);
         $master->awaitOutput('ready to handle connections');
         return new self($port, $master);
     }
