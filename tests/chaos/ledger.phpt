@@ -11,6 +11,14 @@ contains("another key's", $judge($ledger->row('b'), 0, 0));
 contains('torn', $judge($ledger->row('a', 1), 0, 0));
 contains('torn', $judge(null, 0, 0));
 
+$object = ChaosValue::of($ledger->row('object'));
+$judgeObject = fn($value) => (string) $ledger->judge('object', ChaosValue::row('object', $value), 0, now(), bound: 100);
+same('', $judgeObject($object), 'a whole object');
+contains('torn', $judgeObject($ledger->row('object')));
+contains('torn', $judgeObject(new Carrier($object->open, [$object->hidden()[0], Placement::Deep])));
+$object->hidden()[0]->body = 'x';
+contains('torn', $judgeObject($object));
+
 $version = $ledger->change('a');
 same('', $judge($old, 0, 200), 'an old value that nobody voided');
 

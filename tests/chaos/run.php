@@ -7,11 +7,12 @@ require_once __DIR__ . '/../support/bootstrap.php';
 const USAGE = <<<'TEXT'
     Usage: make chaos CHAOS='OPTION...'
 
-    Runs readers and writers on several hosts while workers and servers are harmed, and checks every read.
+    Runs readers and writers on several hosts, one of them an FPM pool that is served from images, while
+    workers and servers are harmed, and checks every read.
 
       --seconds=N      how long the harm goes on (60)
       --topology=NAME  single, untracked, tls, ring, sentinel or cluster (cluster)
-      --hosts=N        separate memory segments, each with three workers (3)
+      --hosts=N        separate memory segments, each with three workers, beside that of the FPM pool (3)
       --seed=N         decides the faults and each worker's operations, but not their timing (random)
 
     TEXT;
@@ -57,4 +58,11 @@ foreach ($counts as $name => $count) {
     printf("%-18s %12s\n", $name, number_format($count));
 }
 echo ChaosLog::evidence();
-exit($counts['violations'] === 0 && $counts['reads'] > 0 ? 0 : 1);
+$untried = array_filter(
+    ['reads', 'image hits', 'image evictions'],
+    static fn(string $name): bool => $counts[$name] === 0,
+);
+foreach ($untried as $name) {
+    echo "The run proves too little: it had no {$name}.\n";
+}
+exit($counts['violations'] === 0 && $untried === [] ? 0 : 1);

@@ -2,6 +2,7 @@
 A short chaos run finds no wrong read and no hang
 --SKIPIF--
 <?php needsNativeSpeed();
+needsFpm();
 --FILE--
 <?php
 $runs = array_map(
@@ -14,6 +15,7 @@ array_map(fn($run) => $run->wait(170), $runs);
 foreach ($runs as $run) {
     check($run->wait() === 0, "the run passed:\n{$run->output()}");
     check(preg_match('/^kills +[1-9]/m', $run->output()) === 1, "it killed workers:\n{$run->output()}");
+    check(preg_match('/^FPM kills +[1-9]/m', $run->output()) === 1, "it killed FPM workers:\n{$run->output()}");
 }
 echo "ok\n";
 ?>

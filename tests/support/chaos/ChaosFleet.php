@@ -12,12 +12,13 @@ final class ChaosFleet
     private const WORKERS_A_HOST = 3;
     private const SECONDS_BETWEEN_BLOWS = 0.3;
     /** A worker that is silent this long is spared, or a kill would hide its hang. */
-    private const SUSPECT_AFTER = 3;
-    private const HUNG_AFTER = 45;
+    public const SUSPECT_AFTER = 3;
+    public const HUNG_AFTER = 45;
 
     private readonly Randomizer $random;
     /** @var list<Host> */
     private readonly array $hosts;
+    private readonly ChaosPool $pool;
     /** @var array<int, array{child: Child, host: int, since: float, resumeAt?: float, isEnding?: true}> by pid */
     private array $workers = [];
     private array $tally = ['reads' => 0, 'writes' => 0, 'loads' => 0, 'kills' => 0, 'listeners killed' => 0];
@@ -32,6 +33,7 @@ final class ChaosFleet
         $this->random = new Randomizer(new Mt19937($seed));
         // Small, so that entries are evicted too.
         $this->hosts = array_map(static fn(): Host => new Host(['preheat.shm_size' => '256K']), range(1, $hosts));
+        $this->pool = new ChaosPool($dsn, $ports, $hosts, $this->random->nextInt());
     }
 
     /** Strikes until `$isOver`, and returns the counts once every host has recovered. */
@@ -46,11 +48,12 @@ final class ChaosFleet
             pause($next - now());
             $this->tend();
             $this->strike();
+            $this->pool->strike();
         }
         $this->awaitRecovery();
         pause(2 * ChaosWorker::BOUND);
         $this->dismissAll();
-        return $this->tally;
+        return [...$this->tally, ...$this->pool->close()];
     }
 
     private function strike(): void
@@ -94,6 +97,7 @@ final class ChaosFleet
     /** Resumes the stopped, replaces the dead, and notices crashes and hangs. */
     private function tend(bool $isHiring = true): void
     {
+        $this->pool->tend();
         foreach ($this->workers as $pid => $worker) {
             if (now() >= ($worker['resumeAt'] ?? INF)) {
                 unset($this->workers[$pid]['resumeAt']);
@@ -135,7 +139,7 @@ final class ChaosFleet
     private function awaitRecovery(): void
     {
         $dsn = $this->dsn;
-        foreach ($this->hosts as $number => $host) {
+        foreach ([...$this->hosts, $this->pool->host] as $number => $host) {
             eventually(function () use ($host, $dsn): bool {
                 $this->tend();
                 $stats = $host->run(static fn(): array => (new Cache($dsn))->stats());

@@ -6,7 +6,7 @@ use Preheat\Cache;
 use Random\Engine\Mt19937;
 use Random\Randomizer;
 
-/** Reads and writes until it is ended, and has the ledger judge every read. */
+/** Reads and writes, until it is ended or for one FPM request, and has the ledger judge every read. */
 final class ChaosWorker
 {
     /** The bounds of docs/guarantees.md. */
@@ -19,6 +19,7 @@ final class ChaosWorker
         'tagged' => ['prefix' => 'chaos:tagged:'],
         'stale' => ['prefix' => 'stale:', 'ttl' => 0.4, 'staleTtl' => 60, 'staleIfError' => 60],
         'json' => ['prefix' => 'json:', 'codec' => 'json'],
+        'object' => ['prefix' => 'object:'],
     ];
     private const KEYS_A_KIND = 16;
 
@@ -54,23 +55,72 @@ final class ChaosWorker
         $progress = fopen(scratch('progress-' . getmypid()), 'w');
         while (pcntl_signal_dispatch() && !$isEnding) {
             for ($reads = 0; $reads < 10; $reads++) {
-                $this->read($this->random->pickArrayKeys(self::KINDS, 1)[0]);
+                $kind = $this->kind();
+                $this->read($kind, $this->key($kind));
             }
-            if ($this->isChance(8)) {
-                $this->writeBurst($this->random->pickArrayKeys(self::KINDS, 1)[0]);
-            }
-            $this->ledger->confirmDeferred($this->host, fn(): bool => $this->remoteOnly->stats()['replay_depth'] === 0);
+            $this->writeSometimes();
             rewind($progress);
             fwrite($progress, str_pad(json_encode(['at' => now(), ...$this->tally]), 120));
             usleep(10_000);
         }
     }
 
-    private function read(string $kind): void
+    /** One FPM request. It holds all that it reads, and looks at that again as it shuts down. */
+    public function serve(): void
+    {
+        file_put_contents(scratch('request-' . getmypid()), (string) now());
+        $held = [];
+        for ($keys = 0; $keys < 8; $keys++) {
+            $kind = $this->kind();
+            $key = $this->key($kind);
+            for ($reads = $this->random->getInt(1, 4); $reads > 0; $reads--) {
+                $held[] = $this->read($kind, $key);
+            }
+        }
+        register_shutdown_function($this->lookAgain(...), $held);
+        $this->writeSometimes();
+        if ($this->isChance(15)) {
+            $this->churn();
+        }
+    }
+
+    /** The host's totals. */
+    public function imageCounts(): array
+    {
+        $hits = array_map(static fn(Cache $cache): int => $cache->stats()['worker_hits'], $this->caches);
+        return ['image hits' => array_sum($hits), 'image evictions' => $this->remoteOnly->stats()['image_evictions']];
+    }
+
+    /** @param list<array<string, mixed>> $held */
+    private function lookAgain(array $held): void
+    {
+        usleep($this->random->getInt(0, $this->isChance(10) ? 500_000 : 50_000));
+        foreach ($held as $values) {
+            foreach ($values as $key => $value) {
+                // No write came before this read, so it need only be whole.
+                $fault = $this->ledger->judge($key, ChaosValue::row($key, $value), $this->host, -INF, 0);
+                $fault === null || ChaosLog::violation("a value held on host {$this->host}: {$fault}");
+            }
+        }
+    }
+
+    /** Moves the ring of images on by up to a lap. The values compress well, and so spare the table. */
+    private function churn(): void
+    {
+        $cache = new Cache(prefix: 'churn:');
+        for ($left = $this->random->getInt(1, 16); $left > 0; $left--) {
+            $cache->set($key = (string) getmypid(), str_repeat('churn', $this->random->getInt(1_000, 5_000)));
+            // The second read makes the image. A third would pin it.
+            $cache->get($key);
+            $cache->get($key);
+        }
+    }
+
+    /** @return array<string, mixed> what was read, by key */
+    private function read(string $kind, string $key): array
     {
         $isRemote = $kind === 'plain' && $this->isChance(10);
         $cache = $isRemote ? $this->remoteOnly : $this->caches[$kind];
-        $key = $this->key($kind);
         $outageServes = $cache->stats()['outage_serves'];
         $began = now();
         try {
@@ -81,7 +131,7 @@ final class ChaosWorker
                 default => $cache->rememberMany([$key, $this->key($kind)], null, $this->loadMany(...)),
             };
         } catch (UnderflowException) {
-            return;
+            return [];
         }
         $isOutage = $cache->stats()['outage_serves'] > $outageServes;
         $bound = match (true) {
@@ -91,26 +141,37 @@ final class ChaosWorker
         };
         foreach ($values as $key => $value) {
             $this->tally['reads']++;
-            $fault = $this->ledger->judge($key, $value, $this->host, $began, $bound);
+            $fault = $this->ledger->judge($key, ChaosValue::row($key, $value), $this->host, $began, $bound);
             if ($fault !== null) {
                 $reader = ($isRemote ? 'local: false' : 'a read') . ($isOutage ? ' in an outage' : '');
                 ChaosLog::violation("{$reader} on host {$this->host}: {$fault}");
             }
         }
+        return $values;
     }
 
-    private function load(string $key): array
+    private function load(string $key): array|Carrier
     {
         $this->tally['loads']++;
         $row = $this->ledger->row($key);
         // Now and then it outlasts its lease.
         usleep($this->random->getInt(0, 500) === 0 ? 700_000 : $this->random->getInt(0, 8_000));
-        return str_starts_with($key, 'stale') && $this->isChance(20) ? throw new UnderflowException() : $row;
+        return str_starts_with($key, 'stale') && $this->isChance(20)
+            ? throw new UnderflowException()
+            : ChaosValue::of($row);
     }
 
     private function loadMany(array $keys): array
     {
         return array_combine($keys, array_map($this->load(...), $keys));
+    }
+
+    private function writeSometimes(): void
+    {
+        if ($this->isChance(8)) {
+            $this->writeBurst($this->kind());
+        }
+        $this->ledger->confirmDeferred($this->host, fn(): bool => $this->remoteOnly->stats()['replay_depth'] === 0);
     }
 
     /** Writes in quick succession race with loads. The calm after them lets a wrong value show. */
@@ -129,10 +190,10 @@ final class ChaosWorker
         $cache = $kind === 'plain' && $this->isChance(20) ? $this->remoteOnly : $this->caches[$kind];
         $era = $this->ledger->era();
         if ($kind !== 'tagged' && $this->isChance(25)) {
-            $writer = function () use ($key, &$version): array {
+            $writer = function () use ($key, &$version): array|Carrier {
                 $version = $this->ledger->change($key);
                 usleep($this->random->getInt(0, 5_000));
-                return $this->ledger->row($key, $version);
+                return ChaosValue::of($this->ledger->row($key, $version));
             };
             $cache->update($key, $writer, replace: $this->isChance(50));
             $this->ledger->defer($key, $version, $this->host, $era);
@@ -161,6 +222,11 @@ final class ChaosWorker
             }
         }
         return false;
+    }
+
+    private function kind(): string
+    {
+        return $this->random->pickArrayKeys(self::KINDS, 1)[0];
     }
 
     private function key(string $kind): string
