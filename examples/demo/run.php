@@ -6,19 +6,22 @@ declare(strict_types=1);
 
 namespace Demo;
 
+use Fpm;
 use InvalidArgumentException;
 use Preheat\Cache;
 use Preheat\HotTracker;
 use Preheat\Warmer;
 use RedisServer;
 
-// The tests' helpers start Redis and fork the workers.
+// The tests' helpers start Redis and PHP-FPM, and fork the workers.
 require __DIR__ . '/../../tests/support/autoload.php';
 require __DIR__ . '/Shop.php';
 require __DIR__ . '/Traffic.php';
 require __DIR__ . '/Workers.php';
 
 const REPLAYED = 5000;
+
+const PAGES = 500;
 
 try {
     $traffic = isset($argv[1]) ? Traffic::recorded($argv[1]) : Traffic::invented();
@@ -80,3 +83,26 @@ foreach (['cold' => 0, 'hottest %s warmed' => 1000, 'all %s seen warmed' => 100_
 
 echo "\n3. A stampede: 32 workers miss the front page at the same moment.\n";
 printf("   Database queries: %d\n", (new Workers($database, 32))->stampede($cache));
+
+$hottest = array_column($tracker->top(20), 'key');
+printf("\n4. Objects under PHP-FPM: 4 workers serve %d pages of the %d hottest products.\n", PAGES, count($hottest));
+$fpm = Fpm::start(4, pool: ["env[REDIS_URL] = \"{$dsn}\"", "env[SHOP] = \"{$database}\""]);
+$expected = implode("\n", str_replace('product_', 'Product ', $hottest)) . "\n";
+for ($page = 0; $page < PAGES; $page++) {
+    same($expected, $fpm->get(__DIR__ . '/page.php', ['keys' => $hottest]), 'the page');
+}
+$stats = $fpm->run(static fn(): array => (new Cache($dsn, prefix: 'objects:'))->stats());
+$sources = [
+    'loads' => 'Loaded from the database',
+    'remote_hits' => 'Decoded from Redis',
+    'shared_hits' => 'Decoded from shared memory',
+    'worker_hits' => 'Built from a shared image',
+];
+foreach ($sources as $count => $source) {
+    printf("   %-27s %6s\n", $source, number_format($stats[$count]));
+}
+printf(
+    "   All workers share %d images, of %s bytes in all.\n",
+    $stats['image_entries'],
+    number_format($stats['image_bytes']),
+);

@@ -2,6 +2,7 @@
 The demo tracks, warms and serves a trace as it was saved
 --SKIPIF--
 <?php needsNativeSpeed();
+needsFpm();
 --FILE--
 <?php
 $demo = [PHP_BINARY, dirname(__DIR__, 2) . '/examples/demo/run.php'];
@@ -12,6 +13,10 @@ contains('Hottest: product_0 (3 reads)', $output);
 contains('cold 0 4 20.0%', $output);
 contains('hottest 3 warmed 1 2 60.0%', $output);
 contains('Database queries: 1' . "\n", $output);
+contains('500 pages of the 3 hottest products', $output);
+contains("Loaded from the database 3\n", $output);
+check(preg_match('/Built from a shared image [1-9]/', $output) === 1, "images served the objects:\n{$output}");
+contains('share 3 images', $output);
 throws(RuntimeException::class, fn() => Process::run([...$demo, scratch('missing')]), 'Cannot read the trace');
 echo "ok\n";
 ?>
