@@ -97,7 +97,7 @@ final class ForgedPlan
             0 => $plan->code[$word] = $operation,
             1 => $plan->code[$word] = ($random->getInt(0, 3) << 3) | $random->getInt(0, 3),
             2 => $plan->code[$word] ^= 1 << $random->getInt(0, 5),
-            3 => $plan->code[$word] = self::pick($random, [0, 1, 2, 0x7fff_ffff, 0xffff_fff9, 0xffff_ffff]),
+            3 => $plan->code[$word] = self::pick($random, [0, 1, 2, 0x7fff_ffff, ...range(0xffff_fff9, 0xffff_ffff)]),
             4 => $plan->code[$word] = self::pick($random, $this->code),
             5 => array_splice($plan->code, $word, 1, self::pick($random, [[0], [$operation, $this->code[$word]]])),
             6 => $plan->code = array_slice($this->code, 0, max(1, $word)),
