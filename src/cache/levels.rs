@@ -218,7 +218,7 @@ pub fn confirms(watch: Option<&Watch>, proof: &Proof) -> bool {
 }
 
 /// The same for the result of [`Proof::export`].
-#[inline]
+#[inline(always)]
 pub fn confirms_exported(watch: Option<&Watch>, segment: &Segment, proof: &[u64]) -> bool {
     let [[until, epoch], witnesses @ ..] = proof.as_chunks().0 else { return false };
     witnesses.iter().all(|witness| holds(&segment.import(*witness)))

@@ -64,20 +64,26 @@ impl Settings {
             },
             worker_size: quantity("preheat.worker_size", 0, MOST_BYTES)?,
             tracker_keys: quantity("preheat.tracker_keys", 100, 10_000_000)?,
-            publishes_metrics: flag("preheat.publish_metrics"),
-            has_compatible_writes: flag("preheat.compatible_writes"),
+            publishes_metrics: flag("preheat.publish_metrics") == Some(true),
+            has_compatible_writes: flag("preheat.compatible_writes") == Some(true),
         })
     }
 }
 
-fn text(name: &str) -> &'static ZendStr {
-    // SAFETY: the setting is registered, and its value lives as long as the module.
-    unsafe { &*zend_ini_get_value(ZendStr::new_interned(name, true).into_raw()) }
+fn value(name: &str) -> Option<&'static ZendStr> {
+    let mut name = ZendStr::new(name, true);
+    // SAFETY: the engine only reads the name. A system setting's value lives as long as its module.
+    unsafe { zend_ini_get_value(&mut *name).as_ref() }
 }
 
-fn flag(name: &str) -> bool {
+fn text(name: &str) -> &'static ZendStr {
+    value(name).expect("the setting is registered")
+}
+
+/// `None` if no extension has the setting.
+pub fn flag(name: &str) -> Option<bool> {
     // SAFETY: the engine only reads the value.
-    unsafe { zend_ini_parse_bool(ptr::from_ref(text(name)).cast_mut()) }
+    value(name).map(|value| unsafe { zend_ini_parse_bool(ptr::from_ref(value).cast_mut()) })
 }
 
 /// A number that may end in K, M or G.

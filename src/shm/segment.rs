@@ -238,7 +238,7 @@ impl Segment {
 
     /// A number, not zero, that stands for `region` in every process of the segment.
     pub fn id_of<T: Shared>(&self, region: &'static T) -> u32 {
-        ((std::ptr::from_ref(region).addr() - self.mapping.start().addr()) / ALIGNMENT) as u32
+        self.hint_for(std::ptr::from_ref(region).addr())
     }
 
     /// A form of `witness` that means the same in every process of the segment.
@@ -253,6 +253,16 @@ impl Segment {
         assert!(index < self.length / size_of::<AtomicU64>(), "shared memory is damaged");
         // SAFETY: the word is inside a mapping that is never unmapped, and is aligned.
         Witness::from_parts(unsafe { &*self.mapping.start().cast::<AtomicU64>().add(index) }, stamp)
+    }
+
+    /// What [`Self::prefetch`] takes, in any process, to fetch the memory at `address`.
+    pub fn hint_for(&self, address: usize) -> u32 {
+        ((address - self.mapping.start().addr()) / ALIGNMENT) as u32
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, hint: u32) {
+        os::prefetch(self.mapping.start().addr() + hint as usize * ALIGNMENT);
     }
 
     /// The listing for `hash` and its offset, or the free one where it belongs and zero.

@@ -88,9 +88,9 @@ impl State {
     fn decode_and_keep(&self, name: &ZendStr, payload: &[u8], proof: Option<Proof>) -> Result<Option<Zval>> {
         let Some(decoded) = self.codec.parse(payload)? else { return Ok(None) };
         if let Some(proof) = proof.filter(|_| decoded.form != Form::Objects) {
-            match self.images.filter(|images| !images.is_full()) {
-                Some(images) => images.offer(self.kept_key(name), self.watch, &decoded, &proof),
-                None => self.copies.offer(self.kept_key(name), &decoded, proof),
+            let key = self.kept_key(name);
+            if !self.images.is_some_and(|images| images.offer(key, self.watch, &decoded, &proof)) {
+                self.copies.offer(key, &decoded, proof);
             }
         }
         self.codec.finish(decoded)

@@ -11,7 +11,6 @@ use crate::ext::images::ImageReader;
 use crate::ext::zend::{self, Call};
 use crate::ext::{address, filter, host, tracker};
 use crate::guard::RateLimiter;
-use crate::remote::coherence::Watch;
 use crate::shm::Priority;
 
 pub const SIGNATURE: &str = "__construct(?string $dsn = null, string $prefix = 'preheat:', float $ttl = 3600, \
@@ -75,8 +74,7 @@ pub fn construct(call: &Call) -> Result<()> {
     let fallback = call.nullable(FALLBACK, |call, number| call.callable(number)?.to_closure())?;
 
     let worker::Scope { levels, id, copies } = worker::scope(client, prefix, codec == Codec::Json)?;
-    // Asked each time, as it is how a process comes to stand by for the listener's job.
-    let watch = client.map(|client| Watch::get(client, host()?.table, prefix)).transpose()?;
+    let watch = levels.watch().inspect(|watch| watch.stand_by());
     let core =
         Cache { is_local, tracker, filter, limiter: limiter.transpose()?, ..Cache::new(levels, policy) };
     let images = ImageReader::get(host()?);

@@ -12,7 +12,9 @@ use super::keys::{self, Keys, Name};
 use super::shapes::Shape;
 use super::tokens::{Input, Token};
 use crate::ext::zend::MemoryAlarm;
-use crate::ext::zend::layout::{HASH_FLAG_STATIC_KEYS, NO_BUCKET, string_size, text, write_string};
+use crate::ext::zend::layout::{
+    HASH_FLAG_STATIC_KEYS, NO_BUCKET, set_empty_array, string_size, text, write_string,
+};
 
 unsafe extern "C" {
     static zend_empty_string: *mut zend_string;
@@ -63,10 +65,7 @@ impl<'a> Unpacker<'a> {
                 Token::Float(number) => (value.dval, u1.type_info) = (number, ffi::IS_DOUBLE),
                 Token::String(bytes) if !self.alarm.allows(bytes.len()) => return None,
                 Token::String(bytes) => (value.str_, u1.type_info) = new_string(bytes),
-                Token::List(0) | Token::Map(0) if self.levels > 0 => {
-                    (value.arr, u1.type_info) =
-                        ((&raw const ffi::zend_empty_array).cast_mut(), ffi::IS_ARRAY);
-                }
+                Token::List(0) | Token::Map(0) if self.levels > 0 => set_empty_array(place),
                 Token::List(items) => return self.list(input, items, place),
                 Token::Map(items) => return self.map(input, items, place),
             }

@@ -83,7 +83,7 @@ impl<P> Entry<P> {
             header.add(1).cast::<u8>().as_ptr().copy_from_nonoverlapping(key.bytes.as_ptr(), key_length);
             let words = start.add(Self::own_bytes_for(key_length, 0)).cast::<u64>();
             words.as_ptr().copy_from_nonoverlapping(snapshot.0.as_ptr(), snapshot_words);
-            snapshot.hold_strings();
+            snapshot.begin();
             Some(Self(header))
         }
     }
@@ -92,7 +92,7 @@ impl<P> Entry<P> {
     pub unsafe fn free(mut self) {
         // SAFETY: `new` took these references.
         unsafe {
-            self.snapshot().release_strings();
+            self.snapshot().end();
             let decoded = ManuallyDrop::take(&mut self.0.as_mut().decoded);
             self.deallocate();
             drop(decoded);
@@ -122,7 +122,7 @@ impl<P> Entry<P> {
     }
 
     #[inline(always)]
-    fn snapshot(&self) -> Snapshot<'_> {
+    pub fn snapshot(&self) -> Snapshot<'_> {
         let Header { key_length, snapshot_words, .. } = *self.header();
         // SAFETY: `new` wrote the words there.
         Snapshot(unsafe {

@@ -14,6 +14,7 @@ const LONGEST_PROBE: usize = 48;
 const FEWEST_SLOTS_TO_PREFETCH: usize = 4096;
 /// A row's snapshot lies within this much of its entry's start.
 const PREFETCHED_BYTES: usize = 640;
+const LINES_OF_A_ROW: usize = 6;
 
 /// It says where all the memory of a hit lies, so that the misses overlap instead of following one another.
 struct Slot<P> {
@@ -22,6 +23,8 @@ struct Slot<P> {
     prefetched_bytes: u32,
     entry: Option<Entry<P>>,
     proof_address: usize,
+    /// Of the value's header and places, or zero.
+    array_addresses: [usize; 2],
 }
 
 impl<P> Clone for Slot<P> {
@@ -33,7 +36,8 @@ impl<P> Clone for Slot<P> {
 impl<P> Copy for Slot<P> {}
 
 impl<P> Slot<P> {
-    const EMPTY: Self = Self { tag: 0, prefetched_bytes: 0, entry: None, proof_address: 0 };
+    const EMPTY: Self =
+        Self { tag: 0, prefetched_bytes: 0, entry: None, proof_address: 0, array_addresses: [0; 2] };
 
     #[inline(always)]
     fn prefetch(&self, entry: Entry<P>) {
@@ -41,6 +45,11 @@ impl<P> Slot<P> {
         // The entry need not start on a line.
         for line in 0..=self.prefetched_bytes as usize / CACHE_LINE {
             prefetch(entry.address() + line * CACHE_LINE);
+        }
+        let [header, places] = self.array_addresses;
+        if header != 0 {
+            [header, header + CACHE_LINE / 2].into_iter().for_each(prefetch);
+            (0..LINES_OF_A_ROW).for_each(|line| prefetch(places + line * CACHE_LINE - CACHE_LINE / 2));
         }
     }
 }
@@ -119,6 +128,7 @@ impl<P: Verifiable> Index<P> {
             prefetched_bytes: entry.own_bytes().min(PREFETCHED_BYTES) as u32,
             entry: Some(entry),
             proof_address: entry.proof().address(),
+            array_addresses: entry.snapshot().addresses().unwrap_or_default(),
         };
     }
 

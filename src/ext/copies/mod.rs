@@ -82,8 +82,8 @@ impl<P: Verifiable> Copies<P> {
     /// Keeps `decoded`, which is new and plain, if its key was offered a short while ago and there is room.
     #[inline]
     pub fn offer(&self, key: Key, decoded: &Decoded, proof: P) {
-        if self.0.borrow_mut().is_worth_keeping(key) && IS_OPEN.get() {
-            let most_bytes = zend::memory_limit().map_or(usize::MAX, |limit| limit / LIMIT_SHARE);
+        let most_bytes = zend::memory_limit().map_or(usize::MAX, |limit| limit / LIMIT_SHARE);
+        if self.0.borrow_mut().is_worth_keeping(key, most_bytes) && IS_OPEN.get() {
             self.change(|store| store.admit(key, decoded, proof, most_bytes));
             zend::allow_beyond_limit((self.usage().bytes + CHUNK / 2) / CHUNK * CHUNK);
         }

@@ -43,8 +43,6 @@ pub fn record(value: &Zval, words: &mut Vec<u64>) -> usize {
 unsafe fn record_array(array: *mut zend_array, words: &mut Vec<u64>) -> usize {
     // SAFETY: the caller's array is live, and its places are whole words.
     unsafe {
-        // Plain data has no cycles, and the collector would scan all the copies on each run.
-        (*array).gc.u.type_info |= GC_NOT_COLLECTABLE;
         // What the engine leaves uninitialised is compared too.
         for place in places(&*array) {
             if matches!(view(&*place), View::Null | View::Bool(_)) {
@@ -77,7 +75,8 @@ impl Snapshot<'_> {
             // SAFETY: the array is live, as the one that holds it has just been found unchanged.
             unsafe {
                 let words = slice::from_raw_parts(array.cast::<u64>(), HEADER_WORDS);
-                if words[1..HEADER_WORDS - 1] != header[1..HEADER_WORDS - 1] || data(&*array) != places {
+                let differences = (1..HEADER_WORDS - 1).fold(0, |all, word| all | words[word] ^ header[word]);
+                if differences != 0 || data(&*header.as_ptr().cast()) != places {
                     return Condition::Changed;
                 }
                 counts |= (*array).gc.refcount;
@@ -86,16 +85,35 @@ impl Snapshot<'_> {
         if counts == 1 { Condition::Idle } else { Condition::Held }
     }
 
-    /// Takes a reference to each string. Otherwise one could be replaced by another at its address.
-    pub unsafe fn hold_strings(self) {
-        // SAFETY: the caller has just made the records.
-        self.each_string(|string| unsafe { (*string).gc.refcount += 1 });
+    /// Where the first array's header and places lie.
+    pub fn addresses(self) -> Option<[usize; 2]> {
+        let (array, header, _) = self.records().next()?;
+        // SAFETY: the words are a copy of an array's header, and both parts of the union are one pointer.
+        Some([array.addr(), unsafe {
+            (*header.as_ptr().cast::<zend_array>()).__bindgen_anon_1.arData.addr()
+        }])
     }
 
-    /// Undoes [`Self::hold_strings`].
-    pub unsafe fn release_strings(self) {
-        // SAFETY: the caller has held them.
-        self.each_string(|string| unsafe { ffi::ext_php_rs_zend_string_release(string) });
+    /// Takes a reference to each string, or else one could be replaced by another at its address. Also
+    /// hides the arrays from the collector, which would scan all the copies on each run.
+    pub unsafe fn begin(self) {
+        // SAFETY: the caller has just made the records.
+        unsafe {
+            self.each_string(|string| (*string).gc.refcount += 1);
+            self.records().for_each(|(array, ..)| (*array).gc.u.type_info |= GC_NOT_COLLECTABLE);
+        }
+    }
+
+    /// Undoes [`Self::begin`], while the owner still has its reference.
+    pub unsafe fn end(self) {
+        // SAFETY: the strings are held, and arrays that are unchanged are live.
+        unsafe {
+            // Whoever keeps one could now make a cycle through it.
+            if self.condition() == Condition::Held {
+                self.records().for_each(|(array, ..)| (*array).gc.u.type_info &= !GC_NOT_COLLECTABLE);
+            }
+            self.each_string(|string| ffi::ext_php_rs_zend_string_release(string));
+        }
     }
 
     fn each_string(self, mut visit: impl FnMut(*mut zend_string)) {

@@ -18,9 +18,9 @@ const LARGEST_SHARE: usize = 4;
 const BYTES_PER_REMEMBERED_KEY: usize = 512;
 /// What the allocator and the list of entries add to each.
 const ENTRY_OVERHEAD: usize = 32;
-/// When memory is full, one offer in this many is taken. A hot key still gets in at once, while keys
-/// that outnumber the room do not pay for a copy on every read.
-const OFFERS_PER_EVICTION: u32 = 8;
+/// When memory is full, one offer in this many moves the hand. A hot key soon replaces a cold one,
+/// while keys that outnumber the room do not pay for a copy on every read.
+const OFFERS_PER_STEP: u32 = 8;
 
 pub struct Store<P> {
     index: Index<P>,
@@ -31,6 +31,8 @@ pub struct Store<P> {
     removed: Vec<Entry<P>>,
     limit: usize,
     entry_bytes: usize,
+    /// Of the last copy that was made: a guess at the next, which is not worth measuring yet.
+    last_bytes: usize,
     offers_while_full: u32,
     evictions: u64,
 }
@@ -49,6 +51,7 @@ impl<P: Verifiable> Store<P> {
             removed: Vec::new(),
             limit,
             entry_bytes: 0,
+            last_bytes: 0,
             offers_while_full: 0,
             evictions: 0,
         }
@@ -59,28 +62,40 @@ impl<P: Verifiable> Store<P> {
         self.index.find(key)
     }
 
+    /// `most_bytes` may lower the limit.
     #[inline]
-    pub fn is_worth_keeping(&mut self, key: Key) -> bool {
-        self.limit > 0 && self.doorkeeper.has_seen(key.hash)
+    pub fn is_worth_keeping(&mut self, key: Key, most_bytes: usize) -> bool {
+        let limit = self.limit.min(most_bytes);
+        limit > 0
+            && self.doorkeeper.has_seen(key.hash)
+            && (self.used_with(self.last_bytes) <= limit || self.finds_victim())
     }
 
-    /// `most_bytes` may lower the limit.
+    /// Moves the hand one step at most, so copies that are all in use are seldom exchanged for others.
+    fn finds_victim(&mut self) -> bool {
+        self.offers_while_full = self.offers_while_full.wrapping_add(1);
+        self.offers_while_full.is_multiple_of(OFFERS_PER_STEP) && self.victim().is_some()
+    }
+
+    /// The entry under the hand, unless it has been read since the hand last passed, as it now does.
+    fn victim(&mut self) -> Option<Entry<P>> {
+        self.hand = self.hand.checked_rem(self.entries.len())?;
+        let victim = Some(self.entries[self.hand]).filter(|entry| !entry.take_freshness());
+        self.hand += usize::from(victim.is_none());
+        victim
+    }
+
     pub fn admit(&mut self, key: Key, decoded: &Decoded, proof: P, most_bytes: usize) -> Option<()> {
         let limit = self.limit.min(most_bytes);
         if let Some(older) = self.index.find(key) {
             self.remove(older);
-        }
-        if self.used() > limit - limit / 16 {
-            self.offers_while_full = self.offers_while_full.wrapping_add(1);
-            self.offers_while_full.is_multiple_of(OFFERS_PER_EVICTION).then_some(())?;
         }
         (!self.index.is_crowded_at(key.hash)).then_some(())?;
         let mut words = Vec::new();
         let value_bytes = snapshot::record(&decoded.value, &mut words);
         let bytes = Entry::<P>::own_bytes_for(key.bytes.len(), words.len()) + value_bytes + ENTRY_OVERHEAD;
         (bytes <= limit / LARGEST_SHARE).then_some(())?;
-        while self.used() - self.index.bytes() + self.index.bytes_for(self.entries.len() + 1) + bytes > limit
-        {
+        while self.used_with(bytes) > limit {
             self.evict_one()?;
         }
         let entry = Entry::new(key, decoded, Snapshot(&words), value_bytes, proof)?;
@@ -88,20 +103,17 @@ impl<P: Verifiable> Store<P> {
         self.entries.push(entry);
         self.index.fit(self.entries.len());
         self.index.insert(entry);
-        self.entry_bytes += cost(entry);
+        (self.entry_bytes, self.last_bytes) = (self.entry_bytes + bytes, bytes);
         Some(())
     }
 
     fn evict_one(&mut self) -> Option<()> {
-        loop {
-            self.hand = (self.hand + 1).checked_rem(self.entries.len())?;
-            let entry = self.entries[self.hand];
-            if !entry.take_freshness() {
-                self.evictions += 1;
-                self.remove(entry);
-                return Some(());
-            }
-        }
+        let victim = (0..=self.entries.len()).find_map(|_| self.victim())?;
+        self.remove(victim);
+        // Past the newest entry, which has taken its place.
+        self.hand += 1;
+        self.evictions += 1;
+        Some(())
     }
 
     pub fn remove(&mut self, entry: Entry<P>) {
@@ -128,6 +140,11 @@ impl<P: Verifiable> Store<P> {
 
     fn used(&self) -> usize {
         self.entry_bytes + self.index.bytes() + self.doorkeeper.bytes()
+    }
+
+    /// What one more copy of `bytes` would bring it to.
+    fn used_with(&self, bytes: usize) -> usize {
+        self.used() - self.index.bytes() + self.index.bytes_for(self.entries.len() + 1) + bytes
     }
 
     pub fn usage(&self) -> Usage {

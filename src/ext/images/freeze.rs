@@ -20,6 +20,8 @@ const MOST_FIELDS: u32 = 64;
 const LONGEST_FIELD: usize = 31;
 /// Not 1, at which the engine changes a value in place.
 const REFERENCE_COUNT: u32 = 2;
+/// Far from 1, wherever the processes that add to it at once may leave it.
+const PATH_REFERENCE_COUNT: u32 = 1 << 30;
 
 /// Measures one value, and then writes it.
 pub struct Freezer {
@@ -132,7 +134,8 @@ impl Freezer {
 
 /// `key` among the names that all images share, if it looks like a field's.
 fn shared_name(key: &zend_string, array: &zend_array, writer: &Writer) -> Option<*const zend_string> {
-    (array.nNumOfElements <= MOST_FIELDS && key.len <= LONGEST_FIELD).then_some(())?;
+    (array.nNumOfElements <= MOST_FIELDS && key.len <= LONGEST_FIELD && !may_be_included(key))
+        .then_some(())?;
     let mut words = [0_u64; string_size(LONGEST_FIELD) / size_of::<u64>()];
     let start = words.as_mut_ptr().cast::<u8>();
     // SAFETY: the words have room for the string, which has no pointer in it and so can be moved.
@@ -145,14 +148,23 @@ fn shared_name(key: &zend_string, array: &zend_array, writer: &Writer) -> Option
 
 unsafe fn write_interned(original: &zend_string, room: &mut Room) -> *const zend_string {
     let Room { writable, readable } = room.take(string_size(original.len));
+    let (view, count) = match may_be_included(original) {
+        true => (writable.cast_const(), PATH_REFERENCE_COUNT),
+        false => (readable, REFERENCE_COUNT),
+    };
     // SAFETY: the caller has counted this string in the room.
     unsafe {
-        let copy = write_string(writable, text(original), REFERENCE_COUNT);
+        let copy = write_string(writable, text(original), count);
         (*copy).gc.u.type_info |= ffi::GC_IMMUTABLE;
         // The engine would otherwise write it on first use.
         (*copy).h = hash_of(original);
     }
-    readable.cast()
+    view.cast()
+}
+
+/// OPcache counts a reference to such a name of a script, although the string is interned.
+fn may_be_included(string: &zend_string) -> bool {
+    [&b"/"[..], b"file://", b"phar://"].iter().any(|start| text(string).starts_with(start))
 }
 
 fn array_size(array: &zend_array) -> usize {

@@ -18,6 +18,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::codec::{Decoded, Form};
 use super::host::Host;
+use super::settings;
 use super::zend::layout::share;
 use crate::cache::{self, Proof};
 use crate::clock;
@@ -51,7 +52,8 @@ thread_local!(static READER: Cell<Option<&'static ImageReader>> = const { Cell::
 
 /// At start-up. `None` where a request may go on for ever, and would never release what it has read.
 pub fn open(segment: &'static Segment, size: usize) -> Option<Result<&'static Images>> {
-    let is_long_running = [c"cli", c"phpdbg", c"embed", c"micro"].contains(&super::zend::server_api());
+    let is_long_running =
+        [c"cli", c"phpdbg", c"embed", c"micro", c"frankenphp"].contains(&super::zend::server_api());
     (size > 0 && !is_long_running).then(|| {
         // SAFETY: the engine returns a static C string, which names its version and build options.
         let build = unsafe { CStr::from_ptr(ffi::ext_php_rs_php_build_id()) };
@@ -69,6 +71,8 @@ impl ImageReader {
     pub fn get(host: &Host) -> Option<&'static Self> {
         READER.get().or_else(|| {
             let images = *host.images.as_ref()?.as_ref().ok()?;
+            // Any string could then be a script's name, as `freeze` treats absolute paths. A pool can set it.
+            (settings::flag("opcache.use_cwd") != Some(false)).then_some(())?;
             let (segment, reader) = (host.segment, Reader::new(images).into());
             let ours = Self { images, segment, reader, offers_while_crowded: 0.into() };
             READER.set(Some(Box::leak(Box::new(ours))));
@@ -81,7 +85,8 @@ impl ImageReader {
     pub fn read(&self, key: Key, watch: Option<&Watch>, out: &mut Zval) -> Option<Form> {
         // SAFETY: the reader has pinned the body, which `offer` wrote.
         unsafe {
-            let body = self.reader.borrow_mut().find(key, |body| self.is_true(body, watch))?;
+            let fetch_witness = |hint| self.segment.prefetch(hint);
+            let body = self.reader.borrow_mut().find(key, fetch_witness, |body| self.is_true(body, watch))?;
             let head = &*body.cast::<Head>();
             share(&head.value, out);
             Some(head.form)
@@ -96,36 +101,31 @@ impl ImageReader {
         cache::confirms_exported(watch, self.segment, proof)
     }
 
-    /// Whether this request has been refused an image, having pinned all that one may.
-    pub fn is_full(&self) -> bool {
-        self.reader.borrow().is_full()
-    }
-
-    /// Makes an image of `decoded` if the host has read its entry before, and there is room.
+    /// Makes an image of `decoded` if the host has read its entry before. False if images are of no
+    /// use for it: there is no room, or this request has pinned all that one may.
     #[inline]
-    pub fn offer(&self, key: Key, watch: Option<&Watch>, decoded: &Decoded, proof: &Proof) {
+    pub fn offer(&self, key: Key, watch: Option<&Watch>, decoded: &Decoded, proof: &Proof) -> bool {
         let is_its_turn = || {
             let offers = self.offers_while_crowded.get().wrapping_add(1);
             self.offers_while_crowded.set(offers);
             offers.is_multiple_of(OFFERS_PER_EVICTION)
         };
-        if proof.is_reread() && (!self.images.is_crowded() || is_its_turn()) {
-            self.admit(key, watch, decoded, proof);
-        }
+        let is_wanted = || proof.is_reread() && (!self.images.is_crowded() || is_its_turn());
+        !self.reader.borrow().is_full() && (!is_wanted() || self.admit(key, watch, decoded, proof))
     }
 
     /// Nothing here calls PHP or its allocator, so no fatal error can come while the lock is held.
     #[inline(never)]
-    fn admit(&self, key: Key, watch: Option<&Watch>, decoded: &Decoded, proof: &Proof) {
-        let Some(writer) = self.images.writer() else { return };
+    fn admit(&self, key: Key, watch: Option<&Watch>, decoded: &Decoded, proof: &Proof) -> bool {
+        let Some(writer) = self.images.writer() else { return false };
         // SAFETY: the writer keeps the body from being reused.
         if writer.find(key).is_some_and(|body| unsafe { self.is_true(body, watch) }) {
-            return;
+            return true;
         }
-        let Some(freezer) = Freezer::measure(&decoded.value, &writer) else { return };
-        let proof = proof.export(self.segment);
+        let Some(freezer) = Freezer::measure(&decoded.value, &writer) else { return false };
+        let (hint, proof) = (self.segment.hint_for(proof.witness_address()), proof.export(self.segment));
         let head_bytes = size_of::<Head>() + size_of_val(&*proof);
-        writer.insert(key, head_bytes + freezer.bytes(), clock::coarse_now(), |mut room| {
+        writer.insert(key, hint, head_bytes + freezer.bytes(), clock::coarse_now(), |mut room| {
             let head = room.take(head_bytes).writable.cast::<Head>();
             let value = ManuallyDrop::new(Zval::new());
             // SAFETY: the room has been measured for the head, the proof and the value.
@@ -134,6 +134,6 @@ impl ImageReader {
                 head.add(1).cast::<u64>().copy_from_nonoverlapping(proof.as_ptr(), proof.len());
                 freezer.write(&decoded.value, room, (&raw mut (*head).value).cast());
             }
-        });
+        })
     }
 }

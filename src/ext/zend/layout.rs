@@ -72,6 +72,16 @@ pub(in crate::ext) unsafe fn share(value: &Zval, place: *mut Zval) {
     }
 }
 
+/// The same for the engine's one empty array.
+#[inline(always)]
+pub(in crate::ext) unsafe fn set_empty_array(place: *mut Zval) {
+    // SAFETY: as in `share`. The array is immutable, so it is not counted.
+    unsafe {
+        ((*place).value.arr, (*place).u1.type_info) =
+            ((&raw const ffi::zend_empty_array).cast_mut(), ffi::IS_ARRAY);
+    }
+}
+
 /// The same for a live object.
 #[inline(always)]
 pub(in crate::ext) unsafe fn set_object(place: *mut Zval, object: *mut zend_object) {

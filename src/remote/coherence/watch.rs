@@ -46,12 +46,15 @@ static WATCHES: PerProcess<Mutex<Watches>> = PerProcess::new();
 impl Watch {
     /// Starts no listener. Where one runs, this process may stand by to take over from it.
     pub fn get(client: &'static Client, table: &'static Table, prefix: &[u8]) -> Result<&'static Self> {
-        let watch = Self::intern(client, table, prefix)?;
+        Self::intern(client, table, prefix).inspect(|watch| watch.stand_by())
+    }
+
+    /// Offers this process for the listener's job, if the host has a use for one.
+    pub fn stand_by(&self) {
         let now = clock::coarse_now();
-        if watch.current_epoch(now).is_some() || watch.hub.backlog.depth() > 0 {
-            watch.station.enlist(now);
+        if self.current_epoch(now).is_some() || self.hub.backlog.depth() > 0 {
+            self.station.enlist(now);
         }
-        Ok(watch)
     }
 
     fn intern(client: &'static Client, table: &'static Table, prefix: &[u8]) -> Result<&'static Self> {

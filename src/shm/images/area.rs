@@ -1,26 +1,28 @@
 //! The memory of the images and their bookkeeping, mapped twice.
 //!
-//! Pointers that leave this module lead into the read-only view, so a stray write through one stops
-//! its own process and cannot change what others read.
+//! Readers get pointers into the read-only view, so a stray write through one stops its own process
+//! and cannot change what others read. Both views have the same address in every process.
 
 use std::fs::File;
 use std::os::fd::FromRawFd;
 use std::sync::atomic::AtomicU32;
 use std::{io, mem, slice};
 
-use super::index::Bucket;
+use super::index::{Bucket, FEWEST_BUCKETS};
 use super::pins::{MOST_READERS, PinList};
 use super::{UNIT, names};
 use crate::os;
 use crate::shm::mapping::{allocate, map};
 use crate::shm::{RobustMutex, Segment, Shared};
 
-/// A bucket has eight entries, and a row's image takes over a kilobyte.
-const BYTES_A_BUCKET: usize = 4096;
+/// At most. A row's image takes about as much, and smaller ones fill a bucket's other entries.
+const BYTES_A_BUCKET: usize = 1024;
 /// The largest page size of Linux, so that one file suits any kernel.
 const PAGE: usize = 64 << 10;
 /// Far from where Linux puts programs, heaps and libraries, so that it is free in other processes.
 const PREFERRED_ADDRESSES: usize = 0x2000_0000_0000;
+/// More than any area takes.
+const MOST_LENGTH: usize = 2 * super::MOST_BYTES;
 /// Images leave a quarter of a file system free, up to this, for regions that cannot do without.
 const SPARE_BYTES: u64 = 256 << 20;
 
@@ -47,20 +49,21 @@ unsafe impl Sync for Area {}
 
 impl Area {
     pub fn create(segment: &'static Segment, size: usize) -> io::Result<Self> {
-        let area = Self::map(segment, size, PREFERRED_ADDRESSES + (os::random() as usize >> 40) * PAGE)?;
+        let first = PREFERRED_ADDRESSES + (os::random() as usize >> 40) * PAGE;
+        let area = Self::map(segment, size, [first, first + MOST_LENGTH])?;
         area.back(0, area.pins_at)?;
         area.claims().iter().for_each(Shared::prepare);
         Ok(area)
     }
 
-    pub fn join(segment: &'static Segment, size: usize, address: usize) -> io::Result<Self> {
-        let area = segment.end_of_file().map(|_| Self::map(segment, size, address)).transpose()?;
-        area.filter(|area| area.address() == address)
+    pub fn join(segment: &'static Segment, size: usize, addresses: [usize; 2]) -> io::Result<Self> {
+        let area = segment.end_of_file().map(|_| Self::map(segment, size, addresses)).transpose()?;
+        area.filter(|area| area.addresses() == addresses)
             .ok_or_else(|| io::Error::other("their address is taken"))
     }
 
-    fn map(segment: &'static Segment, size: usize, address: usize) -> io::Result<Self> {
-        let buckets = size.div_ceil(BYTES_A_BUCKET);
+    fn map(segment: &'static Segment, size: usize, addresses: [usize; 2]) -> io::Result<Self> {
+        let buckets = (size / BYTES_A_BUCKET).max(FEWEST_BUCKETS);
         let pins_at = (BUCKETS_AT + buckets * size_of::<Bucket>()).next_multiple_of(PAGE);
         let images_at = (pins_at + size_of::<[PinList; MOST_READERS]>()).next_multiple_of(PAGE);
         let length = images_at + size;
@@ -74,8 +77,8 @@ impl Area {
             }
         };
         Ok(Self {
-            writable: map(Some(source), length, libc::PROT_READ | libc::PROT_WRITE, 0)?,
-            readable: map(Some(source), length, libc::PROT_READ, address)?,
+            writable: map(Some(source), length, libc::PROT_READ | libc::PROT_WRITE, addresses[1])?,
+            readable: map(Some(source), length, libc::PROT_READ, addresses[0])?,
             buckets,
             pins_at,
             images_at,
@@ -84,8 +87,8 @@ impl Area {
         })
     }
 
-    pub fn address(&self) -> usize {
-        self.readable.addr()
+    pub fn addresses(&self) -> [usize; 2] {
+        [self.readable.addr(), self.writable.addr()]
     }
 
     #[inline(always)]
@@ -146,8 +149,10 @@ impl Area {
 
     /// Makes every use of an image by this process a crash, for when it cannot pin what it holds.
     pub fn forbid_reads(&self) {
-        // SAFETY: the range is this area's own view.
-        unsafe { libc::mprotect(self.readable.cast_mut().cast(), self.length, libc::PROT_NONE) };
+        for images in [self.readable(0).cast_mut(), self.writable(0)] {
+            // SAFETY: the range is within one of this area's views.
+            unsafe { libc::mprotect(images.cast(), self.length - self.images_at, libc::PROT_NONE) };
+        }
     }
 }
 

@@ -14,7 +14,7 @@ mod ring;
 mod tests;
 mod writer;
 
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Relaxed, Release};
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use area::Area;
@@ -32,18 +32,22 @@ pub const MOST_BYTES: usize = UNIT << index::OFFSET_BITS;
 const WORD: usize = size_of::<u64>();
 
 shared_struct! {
-    /// Changed only under the lock, but for `readers`. Each store leaves it valid, so the death of a
+    /// Changed only under the lock, but for `readers` and `adoptions`. Each store leaves it valid, so the death of a
     /// writer needs no repair. At worst it leaves the totals off by one image.
     struct State {
+        /// How many are in use. Hits read this and the ring's capacity, which follows it.
+        buckets: AtomicU64,
+        ring: ring::State,
         lock: RobustMutex,
-        /// What the first process chose. The address is written last.
+        /// What the first process chose. The first address is written last.
         size: AtomicU64,
         format: AtomicU64,
-        address: AtomicU64,
-        ring: ring::State,
+        addresses: [AtomicU64; 2],
         name_bytes: AtomicU32,
         /// One more than the highest reader's number so far.
         readers: AtomicU32,
+        /// Counts the times that a forked child has copied its parent's pins.
+        adoptions: AtomicU32,
         units: AtomicU64,
         entries: AtomicU64,
         evictions: AtomicU64,
@@ -77,17 +81,20 @@ impl Images {
     pub fn open(segment: &'static Segment, size: usize, format: u64) -> Result<&'static Self> {
         let state: &State = segment.region("images", b"")?;
         let _guard = state.lock.lock(|| ())?;
-        let area = match state.address.load(Relaxed) {
-            0 => Area::create(segment, size).inspect(|area| {
+        let area = match state.addresses.each_ref().map(|address| address.load(Relaxed) as usize) {
+            [0, _] => Area::create(segment, size).inspect(|area| {
                 state.size.store(size as u64, Relaxed);
                 state.format.store(format, Relaxed);
+                state.buckets.store(index::FEWEST_BUCKETS as u64, Relaxed);
                 state.ring.reset(size / UNIT);
-                state.address.store(area.address() as u64, Relaxed);
+                for (stored, address) in state.addresses.iter().zip(area.addresses()).rev() {
+                    stored.store(address as u64, Release);
+                }
             }),
             _ if state.format.load(Relaxed) != format => {
                 Err(std::io::Error::other("another build of PHP uses them"))
             }
-            address => Area::join(segment, state.size.load(Relaxed) as usize, address as usize),
+            addresses => Area::join(segment, state.size.load(Relaxed) as usize, addresses),
         };
         let area = area.map_err(|cause| Error::SharedMemory(format!("cannot share images: {cause}")))?;
         Ok(Box::leak(Box::new(Self { state, area })))

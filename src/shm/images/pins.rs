@@ -7,6 +7,7 @@
 //! A reader owns its list by holding a robust mutex, which the kernel frees when the reader dies.
 
 use std::mem;
+use std::ops::Range;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicU64, fence};
 
@@ -57,18 +58,25 @@ impl Images {
         Some(list)
     }
 
-    /// For the writer: the pins of live readers. An image that it has taken out of the index and
-    /// that is not among them is used by nobody, and never will be.
-    pub(super) fn pins(&self) -> impl Iterator<Item = Entry> {
+    /// For the writer: the pins of live readers in `range`, in order. An image that it has taken out
+    /// of the index and that is not among them is used by nobody, and never will be.
+    ///
+    /// `None` if pins may have moved meanwhile, from a list that was yet to be read to one that had been.
+    pub(super) fn pins_in(&self, range: &Range<usize>) -> Option<Vec<Range<usize>>> {
         fence(SeqCst);
+        let adoptions = self.state.adoptions.load(SeqCst);
         let readers = self.area.pin_lists().iter().zip(self.area.claims());
-        readers.take(self.state.readers.load(SeqCst) as usize).flat_map(|(list, claim)| {
+        let pins = readers.take(self.state.readers.load(SeqCst) as usize).flat_map(|(list, claim)| {
             if list.count.load(Acquire) > 0
                 && let Some(_owner_is_dead) = claim.try_lock()
             {
                 list.truncate(0);
             }
             list.iter()
-        })
+        });
+        let pins = pins.filter(|pin| pin.overlaps(range)).map(|pin| pin.offset()..pin.offset() + pin.units());
+        let mut pins: Vec<_> = pins.collect();
+        pins.sort_unstable_by_key(|pin| pin.start);
+        (self.state.adoptions.load(SeqCst) == adoptions).then_some(pins)
     }
 }

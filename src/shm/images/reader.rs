@@ -13,8 +13,9 @@ use crate::os::prefetch;
 const LARGEST_SHARE: usize = 4;
 /// The other pin lists are kept for forked children, which cannot do without one.
 const ORDINARY_READERS: usize = MOST_READERS / 8 * 7;
-/// A row's array lies within this many units of its image's start.
-const PREFETCHED_UNITS: usize = 9;
+/// Fetched ahead. A row's array lies at the start of its image, and a plan's code at the end.
+const FIRST_UNITS: usize = 9;
+const LAST_UNITS: usize = 3;
 
 pub struct Reader {
     images: &'static Images,
@@ -33,45 +34,48 @@ impl Reader {
 
     /// The body of `key`'s image, pinned, if there is one and `is_valid` accepts it.
     #[inline(always)]
-    pub fn find(&mut self, key: Key, is_valid: impl Fn(*const u8) -> bool) -> Option<*const u8> {
-        let images = self.images;
-        for slot in images.bucket(key.hash) {
+    pub fn find(
+        &mut self,
+        key: Key,
+        take_hint: impl Fn(u32),
+        is_valid: impl Fn(*const u8) -> bool,
+    ) -> Option<*const u8> {
+        let bucket = self.images.bucket(key.hash);
+        for (slot, hint) in bucket.entries.iter().zip(&bucket.hints) {
             let entry = Entry(slot.load(Relaxed));
             if !entry.may_be_for(key.hash) {
                 continue;
             }
-            // SAFETY: it is called only while the image is pinned.
-            let accept = || unsafe { images.body(entry.offset(), key) }.filter(|body| is_valid(*body));
-            let found = if self.pinned.find(spread(entry), |pinned| *pinned == entry).is_some() {
-                accept()
-            } else {
-                let list = self.pin(entry)?;
-                let found = (slot.load(SeqCst) == entry.0).then(accept).flatten();
-                match found {
-                    Some(_) => self.keep(entry),
-                    None => list.truncate(self.pinned.len()),
-                }
-                found
-            };
-            if found.is_some() {
-                return found;
+            let is_new = self.pinned.find(spread(entry), |pinned| *pinned == entry).is_none();
+            if is_new {
+                take_hint(hint.load(Relaxed));
+                self.pin(entry)?;
             }
+            if (!is_new || slot.load(SeqCst) == entry.0)
+                // SAFETY: the image was in the index after it was pinned.
+                && let Some(body) = unsafe { self.images.body(entry.offset(), key) }
+                && is_valid(body)
+            {
+                if is_new {
+                    self.keep(entry);
+                }
+                return Some(body);
+            }
+            self.list?.truncate(self.pinned.len());
         }
         None
     }
 
     #[inline(always)]
-    fn pin(&mut self, entry: Entry) -> Option<&'static PinList> {
-        let start = self.images.area.readable(entry.offset()).addr();
-        (0..entry.units().min(PREFETCHED_UNITS)).for_each(|unit| prefetch(start + unit * UNIT));
+    fn pin(&mut self, entry: Entry) -> Option<()> {
+        let (start, units) = (self.images.area.readable(entry.offset()).addr(), entry.units());
+        let (first, last) = (units.min(FIRST_UNITS), units.saturating_sub(LAST_UNITS));
+        (0..first).chain(last.max(first)..units).for_each(|unit| prefetch(start + unit * UNIT));
         let has_room = self.pinned.len() < MOST_PINS
-            && self.units + entry.units() <= self.images.state.ring.capacity() / LARGEST_SHARE;
-        let Some(list) = self.list.or_else(|| self.claim()).filter(|_| has_room) else {
-            self.is_full = true;
-            return None;
-        };
-        list.push(self.pinned.len(), entry);
-        Some(list)
+            && self.units + units <= self.images.state.ring.capacity() / LARGEST_SHARE;
+        let list = self.list.or_else(|| self.claim()).filter(|_| has_room);
+        self.is_full |= list.is_none();
+        list.map(|list| list.push(self.pinned.len(), entry))
     }
 
     #[inline(always)]
@@ -119,6 +123,7 @@ impl Reader {
             Some(list) => self.pinned.iter().enumerate().for_each(|(at, entry)| list.push(at, *entry)),
             None => self.images.area.forbid_reads(),
         }
+        self.images.state.adoptions.fetch_add(1, SeqCst);
     }
 }
 

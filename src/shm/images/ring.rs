@@ -11,13 +11,13 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use super::index::MOST_UNITS;
 use super::{Images, UNIT};
 use crate::clock::Millis;
-use crate::shared_struct;
+use crate::{log, shared_struct};
 
 /// Eviction stays this fraction of the ring ahead, which is also the most that one image may take.
 const LEAD_SHARE: usize = 8;
 /// It advances by this fraction, since each step scans the whole index.
 const STEP_SHARE: usize = 32;
-/// An image that finds no gap between pins may move the ring on, but not round in less than this.
+/// An image that fits no gap between pins moves the ring on, but wastes a lap in no less than this.
 /// Otherwise one large value and one stuck reader would keep evicting everything.
 const FASTEST_LAP_IN_VAIN: Millis = 8_000;
 const BACKING_STEP: usize = (1 << 20) / UNIT;
@@ -26,6 +26,8 @@ shared_struct! {
     /// In units. Positions never decrease: an offset is a position modulo the capacity.
     pub struct State {
         capacity: AtomicU64,
+        /// Keeps what each new image changes out of the cache line that hits read.
+        _padding: [AtomicU64; 6],
         /// How much has memory behind it.
         backed: AtomicU64,
         /// Where the next image goes.
@@ -97,31 +99,30 @@ impl Images {
         }
     }
 
-    /// Moves the head to the first gap of `units` in what has been evicted.
+    /// Moves the head to the first gap of `units` in what has been evicted, or else on for a later try.
     fn find_gap(&self, units: usize, now: Millis) -> Option<()> {
         let ring = &self.state.ring;
         let (head, capacity) = (get(&ring.head), ring.capacity());
-        let mut last_gap = head;
+        let (mut last_gap, mut wasted) = (head, 0);
         for (lap, offsets) in laps(head..get(&ring.evicted_until), capacity) {
-            let pins = self.pins().filter(|pin| pin.overlaps(&offsets));
-            let mut taken: Vec<_> = pins.map(|pin| (pin.offset(), pin.offset() + pin.units())).collect();
-            taken.sort_unstable();
+            let pins = self.pins_in(&offsets)?.into_iter().map(|pin| (pin.start, pin.end));
             let mut start = offsets.start;
-            for (taken_from, taken_to) in taken.into_iter().chain([(offsets.end, offsets.end)]) {
+            for (taken_from, taken_to) in pins.chain([(offsets.end, offsets.end)]) {
                 if start + units <= taken_from {
                     set(&ring.head, lap + start);
                     set(&ring.free_until, lap + taken_from);
                     return Some(());
                 }
                 last_gap = lap + start.min(offsets.end);
+                wasted += taken_from.saturating_sub(start);
                 start = start.max(taken_to);
             }
         }
-        if now >= ring.next_skip.load(Relaxed) {
-            let skipped = (last_gap - head).max(units).min(get(&ring.evicted_until) - head);
-            ring.next_skip.store(now + FASTEST_LAP_IN_VAIN * skipped as u64 / capacity as u64, Relaxed);
-            set(&ring.head, head + skipped);
+        if wasted > capacity / STEP_SHARE {
+            (now >= ring.next_skip.load(Relaxed)).then_some(())?;
+            ring.next_skip.store(now + FASTEST_LAP_IN_VAIN * wasted as u64 / capacity as u64, Relaxed);
         }
+        set(&ring.head, last_gap.max(head + units));
         None
     }
 
@@ -131,7 +132,8 @@ impl Images {
         let backed = get(&ring.backed);
         if until > backed {
             let until = until.next_multiple_of(BACKING_STEP).min(ring.capacity());
-            if self.area.back_images(backed, until - backed).is_err() {
+            if let Err(cause) = self.area.back_images(backed, until - backed) {
+                log::warn("images", || format!("images stay within {} bytes: {cause}", backed * UNIT));
                 self.shrink(backed);
                 return None;
             }

@@ -28,7 +28,7 @@ fn key(name: &[u8]) -> Key<'_> {
 /// A body is its number of words, and then its version over and over.
 fn put_at(images: &Images, name: u64, version: u64, words: usize, now: Millis) -> bool {
     let Some(writer) = images.writer() else { return false };
-    writer.insert(key(&name.to_le_bytes()), words * WORD, now, |room| {
+    writer.insert(key(&name.to_le_bytes()), 0, words * WORD, now, |room| {
         // SAFETY: the room has this many words.
         let body = unsafe { slice::from_raw_parts_mut(room.writable.cast::<u64>(), words) };
         body.fill(version);
@@ -41,7 +41,7 @@ fn put(images: &Images, name: u64, version: u64, words: usize) -> bool {
 }
 
 fn get(reader: &mut Reader, name: u64) -> Option<*const u8> {
-    reader.find(key(&name.to_le_bytes()), |_| true)
+    reader.find(key(&name.to_le_bytes()), drop, |_| true)
 }
 
 /// Panics unless the body is whole.
@@ -52,6 +52,10 @@ fn version_of(body: *const u8) -> u64 {
     body[1]
 }
 
+fn pins(images: &Images) -> usize {
+    images.pins_in(&(0..usize::MAX)).unwrap().len()
+}
+
 fn release(reader: &mut Reader) {
     // SAFETY: the callers forget what they have found.
     unsafe { reader.release() };
@@ -59,7 +63,7 @@ fn release(reader: &mut Reader) {
 
 /// Writes three times the ring's size, and returns how many images were refused.
 fn churn(images: &Images) -> usize {
-    (0..3 * SIZE as u64 / 1024).filter(|name| !put(images, 1_000_000 + name, u64::MAX, 120)).count()
+    (0..3 * SIZE as u64 / 1024).filter(|n| !put_at(images, 1_000_000 + n, u64::MAX, 120, 100 * n)).count()
 }
 
 #[test]
@@ -100,13 +104,13 @@ fn keys_with_one_hash_are_told_apart() {
     let (writer, mut reader) = (images.writer().unwrap(), Reader::new(images));
     for length in 1..40 {
         let ours = vec![b'a'; length];
-        assert!(writer.insert(Key { hash: 7 << 40, bytes: &ours }, 0, 0, |_| ()));
-        assert!(reader.find(Key { hash: 7 << 40, bytes: &ours }, |_| true).is_some());
-        assert!(reader.find(Key { hash: 7 << 40 | 1, bytes: &ours }, |_| true).is_none());
+        assert!(writer.insert(Key { hash: 7 << 40, bytes: &ours }, 0, 0, 0, |_| ()));
+        assert!(reader.find(Key { hash: 7 << 40, bytes: &ours }, drop, |_| true).is_some());
+        assert!(reader.find(Key { hash: 7 << 40 | 1, bytes: &ours }, drop, |_| true).is_none());
         for at in 0..length {
             let mut other = ours.clone();
             other[at] = b'b';
-            assert!(reader.find(Key { hash: 7 << 40, bytes: &other }, |_| true).is_none());
+            assert!(reader.find(Key { hash: 7 << 40, bytes: &other }, drop, |_| true).is_none());
         }
     }
 }
@@ -116,10 +120,10 @@ fn an_image_is_pinned_once_and_only_if_it_is_accepted() {
     let (_, images) = open(SIZE);
     let mut reader = Reader::new(images);
     put(images, 1, 1, 2);
-    assert!(reader.find(key(&1_u64.to_le_bytes()), |_| false).is_none());
-    assert_eq!(images.pins().count(), 0);
+    assert!(reader.find(key(&1_u64.to_le_bytes()), drop, |_| false).is_none());
+    assert_eq!(pins(images), 0);
     assert!((0..2 * MOST_PINS).all(|_| get(&mut reader, 1).is_some()));
-    assert_eq!(images.pins().count(), 1);
+    assert_eq!(pins(images), 1);
 }
 
 #[test]
@@ -168,9 +172,9 @@ fn a_killed_reader_holds_back_nothing() {
         raise(libc::SIGSTOP);
     });
     child.wait_until_stopped();
-    assert_eq!(images.pins().count(), 1);
+    assert_eq!(pins(images), 1);
     child.kill();
-    assert_eq!(images.pins().count(), 0);
+    assert_eq!(pins(images), 0);
 }
 
 #[test]

@@ -1,6 +1,5 @@
 //! Making images. A host has one writer at a time, and nobody waits to become it.
 
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::index::Entry;
@@ -17,7 +16,7 @@ pub struct Writer<'a> {
 #[derive(Clone, Copy)]
 pub struct Room {
     pub writable: *mut u8,
-    /// Where readers will see them, and so where pointers among them must lead.
+    /// Where readers will see them. Pointers among them lead there, but for what readers must write.
     pub readable: *const u8,
 }
 
@@ -45,19 +44,21 @@ impl Writer<'_> {
 
     /// The body of `key`'s image, which stays whole until this writer inserts or is dropped.
     pub fn find(&self, key: Key) -> Option<*const u8> {
-        self.slot_of(key).map(|(_, body)| body)
+        self.way_of(key).map(|(_, body)| body)
     }
 
-    fn slot_of(&self, key: Key) -> Option<(&AtomicU64, *const u8)> {
-        self.images.bucket(key.hash).iter().find_map(|slot| {
+    fn way_of(&self, key: Key) -> Option<(usize, *const u8)> {
+        self.images.bucket(key.hash).entries.iter().enumerate().find_map(|(way, slot)| {
             let entry = Some(Entry(slot.load(Relaxed))).filter(|entry| entry.may_be_for(key.hash))?;
             // SAFETY: the image is in the index, and the lock is held.
-            Some((slot, unsafe { self.images.body(entry.offset(), key) }?))
+            Some((way, unsafe { self.images.body(entry.offset(), key) }?))
         })
     }
 
     /// Gives `key` a new image, whose body of `length` bytes `fill` writes. False if there is no room.
-    pub fn insert(&self, key: Key, length: usize, now: Millis, fill: impl FnOnce(Room)) -> bool {
+    ///
+    /// A reader gets `hint` before it touches the image, to fetch other memory that it will need.
+    pub fn insert(&self, key: Key, hint: u32, length: usize, now: Millis, fill: impl FnOnce(Room)) -> bool {
         let (images, body_at) = (self.images, key.header_bytes());
         let units = (body_at + length).div_ceil(UNIT);
         let Some(offset) = images.allocate(units, now) else { return false };
@@ -68,18 +69,9 @@ impl Writer<'_> {
             writable.add(2 * WORD).copy_from_nonoverlapping(key.bytes.as_ptr(), key.bytes.len());
             fill(Room { writable: writable.add(body_at), readable: readable.add(body_at) });
         }
-        let slot = self.slot_of(key).map_or_else(|| self.spare_slot(key), |(slot, _)| slot);
-        images.replace_entry(slot, Entry::new(key.hash, offset, units));
+        images.grow_index();
+        let way = self.way_of(key).map(|(way, _)| way);
+        images.add_entry(key.hash, way, Entry::new(key.hash, offset, units), hint);
         true
-    }
-
-    /// An empty one in the key's bucket, or else that of the oldest image.
-    fn spare_slot(&self, key: Key) -> &AtomicU64 {
-        let (bucket, state) = (self.images.bucket(key.hash), self.images.state);
-        bucket.iter().find(|slot| slot.load(Relaxed) == Entry::NONE.0).unwrap_or_else(|| {
-            state.evictions.fetch_add(1, Relaxed);
-            let age = |slot: &&AtomicU64| state.ring.age(Entry(slot.load(Relaxed)).offset());
-            bucket.iter().max_by_key(age).expect("a bucket has slots")
-        })
     }
 }

@@ -11,13 +11,13 @@ use ext_php_rs::types::Zval;
 use smallvec::SmallVec;
 
 use super::layout::{Description, Form, Layout, Slot};
-use super::{ARRAY, CONSTANT, OBJECT, OPERAND_SHIFT, REPEAT, TEXT, VARIES};
+use super::{ARRAY, CONSTANT, EMPTY, FALSE, NULL, OBJECT, OPERAND_SHIFT, REPEAT, TEXT, TRUE, VARIES};
 use crate::error::{Result, quoted};
 use crate::ext::codec::objects::{self, apart_from_serializer, miss};
 use crate::ext::codec::{AllowedClasses, MOST_BYTES, MOST_DEPTH};
 use crate::ext::zend::arrays::{places, separate};
 use crate::ext::zend::layout::{
-    Storage, View, is_counted, place_size, set_object, share, storage, text, view,
+    Storage, View, is_counted, place_size, set_empty_array, set_object, share, storage, text, view,
 };
 use crate::ext::zend::{MemoryAlarm, exception_pending, guarded, sys};
 
@@ -29,8 +29,8 @@ unsafe extern "C" {
 }
 
 const DESTRUCTOR_CALLED: u32 = 1 << 8;
-/// No value within the limit on size has more items, so a forged plan cannot multiply an array.
-const MOST_COPIED_ITEMS: usize = MOST_BYTES / 4;
+/// No value within the limit on size has half as many, so a forged plan cannot multiply an array.
+const MOST_COPIED_ITEMS: usize = MOST_BYTES / 2;
 
 /// `None` if a class is refused, missing or changed, or a hook throws. The caller keeps `plan` alive.
 pub fn build(plan: &Zval, allowed: &AllowedClasses) -> Result<Option<Zval>> {
@@ -47,13 +47,16 @@ pub fn build(plan: &Zval, allowed: &AllowedClasses) -> Result<Option<Zval>> {
         alarm: MemoryAlarm::get(),
     };
     match guarded(|| builder.run(allowed))? {
-        Ok(value) if !builder.alarm.is_raised() => Ok(Some(value)),
+        // A hook may have dropped an object whose destructor throws.
+        Ok(value) if !builder.alarm.is_raised() && !exception_pending() => Ok(Some(value)),
         Err(Stop::Text(text)) => objects::unserialize(text, allowed),
         Err(Stop::Refused(class)) => miss(|| format!("its class {} is not in allowedClasses", quoted(class))),
         Err(Stop::Changed(class)) => {
             miss(|| format!("its class {} is missing or has changed", quoted(class)))
         }
-        _ => miss(|| "its objects could not be built".to_owned()),
+        failed => {
+            guarded(|| drop(failed)).and_then(|()| miss(|| "its objects could not be built".to_owned()))
+        }
     }
 }
 
@@ -207,14 +210,14 @@ impl<'a> Builder<'a> {
 
     /// An object and its array of data are one level of the value, and two here.
     fn may_enter(&self, depth: usize) -> bool {
-        depth <= 2 * MOST_DEPTH && !self.alarm.is_raised()
+        depth <= 2 * MOST_DEPTH && self.copied_items <= MOST_COPIED_ITEMS && !self.alarm.is_raised()
     }
 
     #[inline(never)]
     unsafe fn array(&mut self, template: usize, place: *mut Zval, depth: usize) -> Option<()> {
         let View::Array(template) = view(self.constants.get(template)?) else { return None };
         self.copied_items += template.nNumUsed as usize;
-        (self.may_enter(depth) && self.copied_items <= MOST_COPIED_ITEMS).then_some(())?;
+        self.may_enter(depth).then_some(())?;
         // SAFETY: the copy is ours alone, and each position is checked against what it uses.
         unsafe {
             let array = sys::zend_array_dup(template);
@@ -250,7 +253,10 @@ impl<'a> Builder<'a> {
             let object = (*place).value.obj;
             self.objects.push(object);
             for (slot, column) in layout.slots.iter().zip(columns) {
-                self.fill_slot(object, slot, u32::from_le_bytes(*column), depth)?;
+                let column = u32::from_le_bytes(*column);
+                if slot.default.is_none_or(|default| default.get() != column) {
+                    self.fill_slot(object, slot, column, depth)?;
+                }
             }
             let mut data = None;
             if layout.form != Form::Slots {
@@ -259,6 +265,7 @@ impl<'a> Builder<'a> {
                 data = Some(self.detached(depth).filter(Zval::is_array)?);
             }
             if let Some(properties) = data.take_if(|_| layout.form == Form::Table) {
+                self.copied_items += (*properties.value.arr).nNumUsed as usize;
                 set_properties(object, properties);
             }
             if !layout.hook.is_null() {
@@ -286,6 +293,10 @@ impl<'a> Builder<'a> {
             }
             match column {
                 VARIES => self.value(place, depth)?,
+                NULL => (*place).u1.type_info = ffi::IS_NULL,
+                FALSE => (*place).u1.type_info = ffi::IS_FALSE,
+                TRUE => (*place).u1.type_info = ffi::IS_TRUE,
+                EMPTY => set_empty_array(place),
                 constant => self.constant(constant as usize, place)?,
             }
             let fits = slot.types >> (*place).u1.v.type_ & 1 != 0

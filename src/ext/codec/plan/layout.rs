@@ -9,6 +9,7 @@
 //! object could be left with a property that its constructor would have set, so the value is a miss.
 
 use std::cell::RefCell;
+use std::num::NonZeroU32;
 use std::ptr;
 use std::rc::Rc;
 
@@ -18,6 +19,7 @@ use hashbrown::HashTable;
 use smallvec::SmallVec;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use super::{EMPTY, FALSE, NULL, TRUE};
 use crate::ext::codec::classes::{self, Autoload};
 use crate::ext::zend::layout::{View, text, view};
 use crate::ext::zend::{string, zend_str};
@@ -129,7 +131,9 @@ fn name_of(property: &zend_property_info) -> &[u8] {
 /// A sum, because the order of the declarations does not matter.
 fn shape_of(class: &zend_class_entry) -> u64 {
     let hashes = properties(class).map(|(property, default)| {
-        xxh3_64_with_seed(name_of(property), matches!(view(default), View::Unset).into())
+        // SAFETY: every value has a type. An expression that is not evaluated yet is a default too.
+        let has_no_default = unsafe { default.u1.type_info } == ffi::IS_UNDEF;
+        xxh3_64_with_seed(name_of(property), has_no_default.into())
     });
     match Form::of(class) {
         Form::Case => 0,
@@ -143,6 +147,8 @@ pub struct Slot {
     pub offset: u32,
     /// A bit for each type that needs no further check.
     pub types: u32,
+    /// The column that stands for its default, if one does.
+    pub default: Option<NonZeroU32>,
     pub property: *const zend_property_info,
 }
 
@@ -209,15 +215,22 @@ impl Layout {
 
 /// `None` unless each name is that of a different declared property.
 fn slots_of(class: &zend_class_entry, description: Description) -> Option<Vec<Slot>> {
-    let mut unused: SmallVec<[_; 64]> = properties(class).map(|(property, _)| Some(property)).collect();
+    let mut unused: SmallVec<[_; 48]> = properties(class).map(Some).collect();
     let (mut slots, mut next) = (Vec::with_capacity(unused.len()), 0);
     for name in description.names() {
         // They are nearly always in the order of their declaration.
-        let is_match = |at: &usize| unused[*at].is_some_and(|property| name_of(property) == name);
+        let is_match = |at: &usize| unused[*at].is_some_and(|(property, _)| name_of(property) == name);
         let at = (next..unused.len()).chain(0..next).find(is_match)?;
-        let property = unused[at].take()?;
+        let (property, default) = unused[at].take()?;
+        let default = match view(default) {
+            View::Null => NULL,
+            View::Bool(false) => FALSE,
+            View::Bool(true) => TRUE,
+            View::Array(array) if array.nNumOfElements == 0 => EMPTY,
+            _ => 0,
+        };
         let types = Some(property.type_.type_mask).filter(|mask| *mask != 0).unwrap_or(u32::MAX);
-        slots.push(Slot { offset: property.offset, types, property });
+        slots.push(Slot { offset: property.offset, types, default: NonZeroU32::new(default), property });
         next = at + 1;
     }
     Some(slots)

@@ -6,7 +6,7 @@
 //! ```text
 //! code   = count layout* value
 //! layout = id(2 words) description count column*
-//! column = the constant that all objects of the layout have in this property, or VARIES
+//! column = VARIES, or what all objects of the layout have there: NULL, FALSE, TRUE, EMPTY or a constant
 //! value  = CONSTANT(constant)
 //!        | ARRAY(template) count (position value)*   a constant with nulls where the values go
 //!        | OBJECT(layout) value*                     one for each column that varies, or one array
@@ -34,3 +34,8 @@ const REPEAT: u32 = 3;
 const TEXT: u32 = 4;
 
 const VARIES: u32 = u32::MAX;
+/// Most defaults are one of these, and a property that has its default needs no work.
+const NULL: u32 = VARIES - 1;
+const FALSE: u32 = VARIES - 2;
+const TRUE: u32 = VARIES - 3;
+const EMPTY: u32 = VARIES - 4;

@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::layout::{Description, Form, Layout};
 use super::tree::{Kind, Tree};
-use super::{ARRAY, CONSTANT, OBJECT, OPERAND_SHIFT, REPEAT, TEXT, VARIES};
+use super::{ARRAY, CONSTANT, EMPTY, FALSE, NULL, OBJECT, OPERAND_SHIFT, REPEAT, TEXT, TRUE, VARIES};
 use crate::error::Result;
 use crate::ext::codec::classes::{self, Autoload};
 use crate::ext::codec::keys::int_spelled_by;
@@ -119,7 +119,13 @@ impl<'a> Planner<'a> {
         let plan = &mut planner.plan;
         plan.code.push(0);
         for group in &planner.groups {
-            let mut constant = |node| plan.shared_constant(|out| write_plain(tree, node, out));
+            let mut constant = |node: usize| match tree.nodes[node].kind {
+                Kind::Null => NULL,
+                Kind::Bool(false) => FALSE,
+                Kind::Bool(true) => TRUE,
+                Kind::Array if tree.members(node).next().is_none() => EMPTY,
+                _ => plan.shared_constant(|out| write_plain(tree, node, out)),
+            };
             let columns: Vec<u32> =
                 group.columns.iter().map(|node| node.map_or(VARIES, &mut constant)).collect();
             plan.layout(&group.description, &columns);
