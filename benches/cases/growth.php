@@ -45,9 +45,10 @@ return static function (Bench $bench) use ($contender): void {
         if ($target !== null) {
             $ours["{$work}, `worker_size=256M`"] = ['preheat.worker_size' => '256M'];
         }
+        $room = $size > 100_000 ? ['preheat.shm_size' => '1G'] : [];
         $contenders = [];
         foreach ($ours as $name => $ini) {
-            $contenders[$name] = new Contender($ini + ['preheat.shm_size' => '1G'], $contender, $count, $dsn);
+            $contenders[$name] = new Contender($ini + $room, $contender, $count, $dsn);
         }
         foreach (array_slice(Peers::APCU, 0, 2) as $name => $ini) {
             $ini += ['apc.shm_size' => '2G', 'apc.entries_hint' => $count];

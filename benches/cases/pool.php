@@ -31,8 +31,8 @@ return static function (Bench $bench): void {
     });
     $loads = ['preheat' => new PoolLoad($pools['APCu, igbinary'], $workers, $requests, ['dsn' => $dsn]), ...$loads];
 
-    // One round, because a shorter one would leave out part of a worker's life.
-    $means = $bench->rounds($loads, 1);
+    // Few rounds, because a shorter one would leave out part of a worker's life.
+    $means = $bench->rounds($loads, 3);
     $medians = array_map(static fn(PoolLoad $load): float => $load->medianTime(), $loads);
     $bench->ratio(
         '48 FPM workers: build the `Cache`, read 50 of 20,000 rows',

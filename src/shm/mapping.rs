@@ -6,6 +6,8 @@ use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
 use std::path::Path;
 use std::{fs, io, ptr};
 
+use super::huge_pages::preferred_address;
+
 /// The version of everything laid out in a segment file.
 pub const VERSION: u8 = 2;
 /// Starts every segment file.
@@ -88,7 +90,12 @@ impl Mapping {
     }
 
     fn map(file: Option<File>, length: usize) -> io::Result<Self> {
-        let base = map(file.as_ref().map(|file| (file, 0)), length, libc::PROT_READ | libc::PROT_WRITE, 0)?;
+        let base = map(
+            file.as_ref().map(|file| (file, 0)),
+            length,
+            libc::PROT_READ | libc::PROT_WRITE,
+            preferred_address(),
+        )?;
         let start = base.wrapping_add(LABEL_SPACE);
         Ok(Self { start, length: length.saturating_sub(LABEL_SPACE), file })
     }

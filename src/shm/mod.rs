@@ -1,5 +1,6 @@
 //! Memory shared by a host's processes, any of which can die at any instruction.
 
+mod huge_pages;
 pub mod images;
 mod mapping;
 mod mutex;

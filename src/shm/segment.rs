@@ -11,6 +11,7 @@ use std::sync::atomic::{AtomicI64, AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 
 use xxhash_rust::xxh3::xxh3_128;
 
+use super::huge_pages::HugePages;
 use super::mapping::{Mapping, OTHER_VERSION};
 use super::{RobustMutex, Witness, path};
 use crate::error::{Error, Result, quoted};
@@ -78,6 +79,7 @@ shared_struct! {
         length: AtomicU64,
         used: AtomicU64,
         table_size: AtomicU64,
+        huge_pages: HugePages,
         /// An open-addressed map from the hash of a name.
         listings: [Listing; MOST_REGIONS],
     }
@@ -263,6 +265,11 @@ impl Segment {
     #[inline(always)]
     pub fn prefetch(&self, hint: u32) {
         os::prefetch(self.mapping.start().addr() + hint as usize * ALIGNMENT);
+    }
+
+    /// For memory of the segment or its images that many hits will land on. No lock may be held.
+    pub fn prefer_huge_page(&self, address: usize) {
+        directory_of(&self.mapping).huge_pages.request(address);
     }
 
     /// The listing for `hash` and its offset, or the free one where it belongs and zero.

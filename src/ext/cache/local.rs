@@ -9,9 +9,13 @@ use crate::cache::{self, Found, Proof};
 use crate::clock::Millis;
 use crate::error::Result;
 use crate::ext::codec::{Decoded, Form};
+use crate::ext::host;
 use crate::ext::zend::{IntoValue, layout};
 use crate::metrics::Read;
 use crate::shm::images::Key;
+
+/// A process that keeps decoding reads more of the table than its processor can keep pages for.
+const DECODES_A_SAMPLE: u64 = 4096;
 
 impl State {
     /// PHP's hash of similar keys differs only in its low bits, so it is spread. No step loses a bit,
@@ -89,6 +93,9 @@ impl State {
         let Some(decoded) = self.codec.parse(payload)? else { return Ok(None) };
         if let Some(proof) = proof.filter(|_| decoded.form != Form::Objects) {
             let key = self.kept_key(name);
+            if self.decodes.replace(self.decodes.get() + 1) % DECODES_A_SAMPLE == DECODES_A_SAMPLE - 1 {
+                host()?.segment.prefer_huge_page(proof.witness_address());
+            }
             if !self.images.is_some_and(|images| images.offer(key, self.watch, &decoded, &proof)) {
                 self.copies.offer(key, &decoded, proof);
             }

@@ -37,6 +37,7 @@ pub struct State {
     scope: u64,
     watch: Option<&'static Watch>,
     scratch: Cell<Option<Box<Scratch>>>,
+    decodes: Cell<u64>,
 }
 
 pub fn register() {

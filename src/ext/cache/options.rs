@@ -78,7 +78,10 @@ pub fn construct(call: &Call) -> Result<()> {
     let core =
         Cache { is_local, tracker, filter, limiter: limiter.transpose()?, ..Cache::new(levels, policy) };
     let images = ImageReader::get(host()?);
-    call.construct(&CLASS, State { core, codec, copies, images, scope: id, watch, scratch: None.into() })?;
+    call.construct(
+        &CLASS,
+        State { core, codec, copies, images, scope: id, watch, scratch: None.into(), decodes: 0.into() },
+    )?;
     if let Some(fallback) = fallback {
         zend::set_slot(&call.this(), FALLBACK_SLOT, fallback);
     }

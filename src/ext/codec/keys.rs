@@ -162,8 +162,9 @@ pub fn int_spelled_by(bytes: &[u8]) -> Option<i64> {
 /// Lets the keys go. Call it once no PHP code can run, while the request's memory still exists.
 pub fn request_ended() {
     Keys::with(|keys| {
-        keys.shapes.clear();
+        // A shape's names all come from the table, so a request that has not used that holds none.
         if keys.is_used.replace(false) {
+            keys.shapes.clear();
             keys.pairs.as_flattened().iter().for_each(|slot| slot.replace(EMPTY).name.release());
         }
     });

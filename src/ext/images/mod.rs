@@ -111,7 +111,19 @@ impl ImageReader {
             offers.is_multiple_of(OFFERS_PER_EVICTION)
         };
         let is_wanted = || proof.is_reread() && (!self.images.is_crowded() || is_its_turn());
-        !self.reader.borrow().is_full() && (!is_wanted() || self.admit(key, watch, decoded, proof))
+        if self.reader.borrow().is_full() {
+            return false;
+        }
+        if !is_wanted() {
+            return true;
+        }
+        let has_image = self.admit(key, watch, decoded, proof);
+        if let Some([image, bucket]) = self.images.sample_addresses(key).filter(|_| has_image) {
+            for address in [image, bucket, proof.witness_address()] {
+                self.segment.prefer_huge_page(address);
+            }
+        }
+        has_image
     }
 
     /// Nothing here calls PHP or its allocator, so no fatal error can come while the lock is held.

@@ -11,18 +11,12 @@ use std::{io, mem, slice};
 use super::index::{Bucket, FEWEST_BUCKETS};
 use super::pins::{MOST_READERS, PinList};
 use super::{UNIT, names};
-use crate::os;
+use crate::shm::huge_pages::{HUGE_PAGE, preferred_address};
 use crate::shm::mapping::{allocate, map};
 use crate::shm::{RobustMutex, Segment, Shared};
 
 /// At most. A row's image takes about as much, and smaller ones fill a bucket's other entries.
 const BYTES_A_BUCKET: usize = 1024;
-/// The largest page size of Linux, so that one file suits any kernel.
-const PAGE: usize = 64 << 10;
-/// Far from where Linux puts programs, heaps and libraries, so that it is free in other processes.
-const PREFERRED_ADDRESSES: usize = 0x2000_0000_0000;
-/// More than any area takes.
-const MOST_LENGTH: usize = 2 * super::MOST_BYTES;
 /// Images leave a quarter of a file system free, up to this, for regions that cannot do without.
 const SPARE_BYTES: u64 = 256 << 20;
 
@@ -49,9 +43,8 @@ unsafe impl Sync for Area {}
 
 impl Area {
     pub fn create(segment: &'static Segment, size: usize) -> io::Result<Self> {
-        let first = PREFERRED_ADDRESSES + (os::random() as usize >> 40) * PAGE;
-        let area = Self::map(segment, size, [first, first + MOST_LENGTH])?;
-        area.back(0, area.pins_at)?;
+        let area = Self::map(segment, size, [preferred_address(), preferred_address()])?;
+        area.back(0, BUCKETS_AT + size_of_val(area.buckets()))?;
         area.claims().iter().for_each(Shared::prepare);
         Ok(area)
     }
@@ -64,10 +57,10 @@ impl Area {
 
     fn map(segment: &'static Segment, size: usize, addresses: [usize; 2]) -> io::Result<Self> {
         let buckets = (size / BYTES_A_BUCKET).max(FEWEST_BUCKETS);
-        let pins_at = (BUCKETS_AT + buckets * size_of::<Bucket>()).next_multiple_of(PAGE);
-        let images_at = (pins_at + size_of::<[PinList; MOST_READERS]>()).next_multiple_of(PAGE);
+        let pins_at = (BUCKETS_AT + buckets * size_of::<Bucket>()).next_multiple_of(HUGE_PAGE);
+        let images_at = (pins_at + size_of::<[PinList; MOST_READERS]>()).next_multiple_of(HUGE_PAGE);
         let length = images_at + size;
-        let file = segment.end_of_file().map(|(file, end)| (file, end.next_multiple_of(PAGE)));
+        let file = segment.end_of_file().map(|(file, end)| (file, end.next_multiple_of(HUGE_PAGE)));
         let memory;
         let source = match file {
             Some(place) => place,

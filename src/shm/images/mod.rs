@@ -14,6 +14,7 @@ mod ring;
 mod tests;
 mod writer;
 
+use std::ptr;
 use std::sync::atomic::Ordering::{Relaxed, Release};
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
@@ -29,6 +30,9 @@ use crate::shared_struct;
 const UNIT: usize = 64;
 /// What an index entry can address.
 pub const MOST_BYTES: usize = UNIT << index::OFFSET_BITS;
+const SAMPLED_SHARE: u64 = 64;
+/// Fewer images touch few pages.
+const FEWEST_TO_SAMPLE: u64 = 512;
 const WORD: usize = size_of::<u64>();
 
 shared_struct! {
@@ -114,6 +118,17 @@ impl Images {
     /// Whether new images now push out ones that are still in use.
     pub fn is_crowded(&self) -> bool {
         self.state.units.load(Relaxed) as usize > self.state.ring.capacity() / 4 * 3
+    }
+
+    /// Where the newest image and the bucket of its key lie, for one in many once there are many.
+    pub fn sample_addresses(&self, key: Key) -> Option<[usize; 2]> {
+        let is_sampled = (key.hash >> 24).is_multiple_of(SAMPLED_SHARE);
+        (is_sampled && self.state.entries.load(Relaxed) >= FEWEST_TO_SAMPLE).then(|| {
+            [
+                self.area.readable(self.state.ring.newest_offset()).addr(),
+                ptr::from_ref(self.bucket(key.hash)).addr(),
+            ]
+        })
     }
 
     /// The body of the image at `offset`, if it is `key`'s.

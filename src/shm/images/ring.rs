@@ -11,6 +11,7 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use super::index::MOST_UNITS;
 use super::{Images, UNIT};
 use crate::clock::Millis;
+use crate::shm::huge_pages::HUGE_PAGE;
 use crate::{log, shared_struct};
 
 /// Eviction stays this fraction of the ring ahead, which is also the most that one image may take.
@@ -20,7 +21,7 @@ const STEP_SHARE: usize = 32;
 /// An image that fits no gap between pins moves the ring on, but wastes a lap in no less than this.
 /// Otherwise one large value and one stuck reader would keep evicting everything.
 const FASTEST_LAP_IN_VAIN: Millis = 8_000;
-const BACKING_STEP: usize = (1 << 20) / UNIT;
+const BACKING_STEP: usize = HUGE_PAGE / UNIT;
 
 shared_struct! {
     /// In units. Positions never decrease: an offset is a position modulo the capacity.
@@ -64,6 +65,10 @@ impl State {
 
     pub fn most_units(&self) -> usize {
         (self.capacity() / LEAD_SHARE).min(MOST_UNITS)
+    }
+
+    pub fn newest_offset(&self) -> usize {
+        get(&self.head).saturating_sub(1) % self.capacity().max(1)
     }
 
     /// Higher for an image that was made longer ago.
