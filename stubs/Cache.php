@@ -5,7 +5,7 @@ declare(strict_types=1);
 namespace Preheat;
 
 /**
- * A cache-aside over each worker's own copies, the host's shared memory and Redis.
+ * A cache-aside over decoded values, the host's shared memory and Redis.
  *
  * Keys are binary-safe and have 1 to 4,096 bytes. Durations are seconds. A null TTL is the cache's
  * own and INF never expires. Trouble with Redis makes a read a miss and a write false.

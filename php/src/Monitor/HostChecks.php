@@ -83,7 +83,7 @@ final class HostChecks
         if (ini_parse_quantity((string) ini_get('preheat.worker_size')) === 0) {
             yield Finding::warning(
                 'settings',
-                'preheat.worker_size is 0, so every hit decodes its value',
+                'preheat.worker_size is 0, so every hit in a long-running worker decodes its value',
                 'Remove the setting unless memory is short.',
             );
         }

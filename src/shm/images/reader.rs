@@ -21,20 +21,44 @@ pub struct Reader {
     images: &'static Images,
     /// Claimed on first use.
     list: Option<&'static PinList>,
-    /// What the list holds, so that an image is listed once however often it is read.
-    pinned: HashTable<Entry>,
+    /// How many entries the list has.
+    count: usize,
+    /// Those that were valid when last read, with their keys' hashes. Reading one again needs no index.
+    pinned: HashTable<(u64, Entry)>,
     units: usize,
     is_full: bool,
 }
 
 impl Reader {
     pub fn new(images: &'static Images) -> Self {
-        Self { images, list: None, pinned: HashTable::new(), units: 0, is_full: false }
+        Self { images, list: None, count: 0, pinned: HashTable::new(), units: 0, is_full: false }
     }
 
     /// The body of `key`'s image, pinned, if there is one and `is_valid` accepts it.
     #[inline(always)]
     pub fn find(
+        &mut self,
+        key: Key,
+        take_hint: impl Fn(u32),
+        is_valid: impl Fn(*const u8) -> bool,
+    ) -> Option<*const u8> {
+        let (images, mut body) = (self.images, None);
+        let is_ours = |&(hash, entry): &(u64, Entry)| {
+            // SAFETY: the image is pinned.
+            body = (hash == key.hash).then(|| unsafe { images.body(entry.offset(), key) }).flatten();
+            body.is_some()
+        };
+        if let Ok(known) = self.pinned.find_entry(spread(key.hash), is_ours) {
+            if body.is_some_and(&is_valid) {
+                return body;
+            }
+            known.remove();
+        }
+        self.find_in_index(key, take_hint, is_valid)
+    }
+
+    #[inline(never)]
+    fn find_in_index(
         &mut self,
         key: Key,
         take_hint: impl Fn(u32),
@@ -46,42 +70,32 @@ impl Reader {
             if !entry.may_be_for(key.hash) {
                 continue;
             }
-            let is_new = self.pinned.find(spread(entry), |pinned| *pinned == entry).is_none();
-            if is_new {
-                take_hint(hint.load(Relaxed));
-                self.pin(entry)?;
-            }
-            if (!is_new || slot.load(SeqCst) == entry.0)
+            take_hint(hint.load(Relaxed));
+            let list = self.pin(entry)?;
+            if slot.load(SeqCst) == entry.0
                 // SAFETY: the image was in the index after it was pinned.
                 && let Some(body) = unsafe { self.images.body(entry.offset(), key) }
                 && is_valid(body)
             {
-                if is_new {
-                    self.keep(entry);
-                }
+                self.pinned.insert_unique(spread(key.hash), (key.hash, entry), |(hash, _)| spread(*hash));
+                (self.count, self.units) = (self.count + 1, self.units + entry.units());
                 return Some(body);
             }
-            self.list?.truncate(self.pinned.len());
+            list.truncate(self.count);
         }
         None
     }
 
     #[inline(always)]
-    fn pin(&mut self, entry: Entry) -> Option<()> {
+    fn pin(&mut self, entry: Entry) -> Option<&'static PinList> {
         let (start, units) = (self.images.area.readable(entry.offset()).addr(), entry.units());
         let (first, last) = (units.min(FIRST_UNITS), units.saturating_sub(LAST_UNITS));
         (0..first).chain(last.max(first)..units).for_each(|unit| prefetch(start + unit * UNIT));
-        let has_room = self.pinned.len() < MOST_PINS
-            && self.units + units <= self.images.state.ring.capacity() / LARGEST_SHARE;
+        let has_room =
+            self.count < MOST_PINS && self.units + units <= self.images.state.ring.capacity() / LARGEST_SHARE;
         let list = self.list.or_else(|| self.claim()).filter(|_| has_room);
         self.is_full |= list.is_none();
-        list.map(|list| list.push(self.pinned.len(), entry))
-    }
-
-    #[inline(always)]
-    fn keep(&mut self, entry: Entry) {
-        self.pinned.insert_unique(spread(entry), entry, |entry| spread(*entry));
-        self.units += entry.units();
+        list.inspect(|list| list.push(self.count, entry))
     }
 
     #[cold]
@@ -98,7 +112,7 @@ impl Reader {
     }
 
     pub fn has_pins(&self) -> bool {
-        !self.pinned.is_empty()
+        self.count > 0
     }
 
     /// Unpins everything.
@@ -108,27 +122,24 @@ impl Reader {
     pub unsafe fn release(&mut self) {
         self.list.inspect(|list| list.truncate(0));
         self.pinned.clear();
-        (self.units, self.is_full) = (0, false);
+        (self.count, self.units, self.is_full) = (0, 0, false);
     }
 
     /// Gives a forked child pins of its own on what it has inherited. The parent must wait for this
     /// before it releases.
     pub fn adopt_after_fork(&mut self) {
-        self.list = None;
-        if !self.has_pins() {
-            return;
-        }
+        let Some(parents) = self.list.take().filter(|_| self.has_pins()) else { return };
         self.list = self.images.claim_pin_list(MOST_READERS);
         match self.list {
-            Some(list) => self.pinned.iter().enumerate().for_each(|(at, entry)| list.push(at, *entry)),
+            Some(list) => parents.iter().enumerate().for_each(|(at, entry)| list.push(at, entry)),
             None => self.images.area.forbid_reads(),
         }
         self.images.state.adoptions.fetch_add(1, SeqCst);
     }
 }
 
-/// The table looks at both ends of a hash. An entry has part of its key's hash at the top.
+/// The table looks at both ends of a hash, and a key's is well mixed only at the top.
 #[inline(always)]
-fn spread(entry: Entry) -> u64 {
-    entry.0 ^ entry.0 >> 48
+fn spread(hash: u64) -> u64 {
+    hash.rotate_left(26)
 }

@@ -248,13 +248,14 @@ impl<'a> Builder<'a> {
                     set_object(place, layout.case);
                     return Some(());
                 }
+                _ if layout.has_plain_defaults => new_plain_object(layout.class, place),
                 _ => (object_init_ex(place, layout.class) == ffi::ZEND_RESULT_CODE_SUCCESS).then_some(())?,
             }
             let object = (*place).value.obj;
             self.objects.push(object);
             for (slot, column) in layout.slots.iter().zip(columns) {
                 let column = u32::from_le_bytes(*column);
-                if slot.default.is_none_or(|default| default.get() != column) {
+                if column != slot.default {
                     self.fill_slot(object, slot, column, depth)?;
                 }
             }
@@ -316,6 +317,20 @@ fn operation(word: [u8; 4]) -> (u32, usize) {
 #[inline(always)]
 fn is_surely_allowed(layout: &Layout, allowed: &AllowedClasses) -> bool {
     matches!(allowed, AllowedClasses::All) || layout.form == Form::Case || allowed.allows(layout.class_name())
+}
+
+/// What `object_init_ex` does for a class with plain defaults, in a fraction of the time.
+#[inline(always)]
+unsafe fn new_plain_object(class: *mut zend_class_entry, place: *mut Zval) {
+    // SAFETY: the object has a slot for each default, and its one reference goes to `place`.
+    unsafe {
+        let (object, slots) = (ffi::zend_objects_new(class), (*class).default_properties_count as usize);
+        if slots > 0 {
+            let table = (&raw mut (*object).properties_table).cast::<Zval>();
+            table.copy_from_nonoverlapping((*class).default_properties_table, slots);
+        }
+        ((*place).value.obj, (*place).u1.type_info) = (object, ffi::IS_OBJECT_EX);
+    }
 }
 
 /// `object` is new and declares no properties, and `properties` is an array.

@@ -9,7 +9,6 @@
 //! object could be left with a property that its constructor would have set, so the value is a miss.
 
 use std::cell::RefCell;
-use std::num::NonZeroU32;
 use std::ptr;
 use std::rc::Rc;
 
@@ -21,7 +20,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::{EMPTY, FALSE, NULL, TRUE};
 use crate::ext::codec::classes::{self, Autoload};
-use crate::ext::zend::layout::{View, text, view};
+use crate::ext::zend::layout::{View, is_counted, text, view};
 use crate::ext::zend::{string, zend_str};
 
 unsafe extern "C" {
@@ -35,6 +34,8 @@ unsafe extern "C" {
 
 /// A process that never ends its request forgets its layouts when it has this many.
 const MOST_LAYOUTS: usize = 4096;
+/// No plan has so many constants.
+const NO_COLUMN: u32 = 1 << 31;
 const ALLOWS_DYNAMIC_PROPERTIES: u32 = 1 << 15;
 
 /// How the objects of a layout are filled.
@@ -147,8 +148,8 @@ pub struct Slot {
     pub offset: u32,
     /// A bit for each type that needs no further check.
     pub types: u32,
-    /// The column that stands for its default, if one does.
-    pub default: Option<NonZeroU32>,
+    /// The column that stands for its default.
+    pub default: u32,
     pub property: *const zend_property_info,
 }
 
@@ -161,6 +162,8 @@ pub struct Layout {
     pub hook: *mut zend_function,
     pub case: *mut zend_object,
     pub slots: Vec<Slot>,
+    /// Whether a new object needs no more than a copy of the bits of its class's defaults.
+    pub has_plain_defaults: bool,
 }
 
 thread_local!(static LAYOUTS: RefCell<HashTable<Rc<Layout>>> = const { RefCell::new(HashTable::new()) });
@@ -204,6 +207,7 @@ impl Layout {
             hook: if form == Form::Data { class.__unserialize } else { classes::method(class, b"__wakeup") },
             case: if form == Form::Case { case_of(class, description.names().next()?)? } else { none },
             slots: if form == Form::Slots { slots_of(class, description)? } else { Vec::new() },
+            has_plain_defaults: form == Form::Slots && has_plain_defaults(class),
         })
     }
 
@@ -211,6 +215,17 @@ impl Layout {
         // SAFETY: the class lives until the request ends, and has a name.
         text(unsafe { &*(*self.class).name })
     }
+}
+
+fn has_plain_defaults(class: &zend_class_entry) -> bool {
+    const NO_OBJECTS: u32 = ffi::ZEND_ACC_INTERFACE
+        | ffi::ZEND_ACC_TRAIT
+        | ffi::ZEND_ACC_IMPLICIT_ABSTRACT_CLASS
+        | ffi::ZEND_ACC_ABSTRACT;
+    // SAFETY: the table has an item for each slot.
+    let default = |slot| unsafe { &*class.default_properties_table.add(slot) };
+    class.ce_flags & (NO_OBJECTS | ffi::ZEND_ACC_CONSTANTS_UPDATED) == ffi::ZEND_ACC_CONSTANTS_UPDATED
+        && !(0..class.default_properties_count as usize).map(default).any(is_counted)
 }
 
 /// `None` unless each name is that of a different declared property.
@@ -227,10 +242,10 @@ fn slots_of(class: &zend_class_entry, description: Description) -> Option<Vec<Sl
             View::Bool(false) => FALSE,
             View::Bool(true) => TRUE,
             View::Array(array) if array.nNumOfElements == 0 => EMPTY,
-            _ => 0,
+            _ => NO_COLUMN,
         };
         let types = Some(property.type_.type_mask).filter(|mask| *mask != 0).unwrap_or(u32::MAX);
-        slots.push(Slot { offset: property.offset, types, default: NonZeroU32::new(default), property });
+        slots.push(Slot { offset: property.offset, types, default, property });
         next = at + 1;
     }
     Some(slots)
