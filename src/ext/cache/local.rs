@@ -33,9 +33,13 @@ impl State {
             return Ok(false);
         }
         let key = self.kept_key(name);
-        let form = match self.images.and_then(|images| images.read(key, self.watch, out)) {
-            None => self.copies.read(key, |proof| cache::confirms(self.watch, proof), out)?,
-            found => found,
+        // No closure: one that is not inlined costs a tenth of a hit.
+        let form = if let Some(images) = self.images
+            && let Some(form) = images.read(key, self.watch, out)
+        {
+            Some(form)
+        } else {
+            self.copies.read(key, |proof| cache::confirms(self.watch, proof), out)?
         };
         let is_hit = match form {
             Some(Form::Plan) => self.build_in_place(out)?,

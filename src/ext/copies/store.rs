@@ -90,7 +90,7 @@ impl<P: Verifiable> Store<P> {
         if let Some(older) = self.index.find(key) {
             self.remove(older);
         }
-        (!self.index.is_crowded_at(key.hash)).then_some(())?;
+        (!self.index.has_hash(key.hash)).then_some(())?;
         let mut words = Vec::new();
         let value_bytes = snapshot::record(&decoded.value, &mut words);
         let bytes = Entry::<P>::own_bytes_for(key.bytes.len(), words.len()) + value_bytes + ENTRY_OVERHEAD;
@@ -101,7 +101,6 @@ impl<P: Verifiable> Store<P> {
         let entry = Entry::new(key, decoded, Snapshot(&words), value_bytes, proof)?;
         entry.set_position(self.entries.len());
         self.entries.push(entry);
-        self.index.fit(self.entries.len());
         self.index.insert(entry);
         (self.entry_bytes, self.last_bytes) = (self.entry_bytes + bytes, bytes);
         Some(())
@@ -144,7 +143,7 @@ impl<P: Verifiable> Store<P> {
 
     /// What one more copy of `bytes` would bring it to.
     fn used_with(&self, bytes: usize) -> usize {
-        self.used() - self.index.bytes() + self.index.bytes_for(self.entries.len() + 1) + bytes
+        self.used() - self.index.bytes() + self.index.bytes_with_another() + bytes
     }
 
     pub fn usage(&self) -> Usage {

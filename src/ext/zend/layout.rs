@@ -57,7 +57,7 @@ pub fn view(value: &Zval) -> View<'_> {
 #[inline(always)]
 pub fn is_counted(value: &Zval) -> bool {
     // SAFETY: every value has a type, and flags beside it only if it points to something counted.
-    unsafe { value.u1.v.type_flags != 0 }
+    unsafe { value.u1.type_info & 0xff00 != 0 }
 }
 
 /// Gives `place`, which is writable and holds nothing to release, a reference to `value`.
@@ -65,7 +65,7 @@ pub fn is_counted(value: &Zval) -> bool {
 pub(in crate::ext) unsafe fn share(value: &Zval, place: *mut Zval) {
     // SAFETY: the rest of the place belongs to the engine, and is left alone.
     unsafe {
-        ((*place).value, (*place).u1) = (value.value, value.u1);
+        ((*place).value, (*place).u1.type_info) = (value.value, value.u1.type_info);
         if is_counted(value) {
             (*value.value.counted).gc.refcount += 1;
         }

@@ -130,28 +130,28 @@ impl Images {
             ]
         })
     }
-
-    /// The body of the image at `offset`, if it is `key`'s.
-    ///
-    /// The image must be pinned, or the lock held since it was found in the index.
-    #[inline(always)]
-    unsafe fn body(&self, offset: usize, key: Key) -> Option<*const u8> {
-        let start = self.area.readable(offset);
-        // SAFETY: an image starts with its hash, its key's length and its key, and cannot change now.
-        unsafe {
-            let [hash, length] = start.cast::<[u64; 2]>().read();
-            let bytes = std::slice::from_raw_parts(start.add(2 * WORD), length as usize);
-            key.is(hash, bytes).then(|| start.add(key.header_bytes()))
-        }
-    }
 }
 
 impl Key<'_> {
+    /// The body of `image`, if that is this key's.
+    ///
+    /// The image must be pinned, or the lock held since it was found in the index.
+    #[inline(always)]
+    unsafe fn body_in(&self, image: *const u8) -> Option<*const u8> {
+        // SAFETY: an image starts with its hash, its key's length and its key, and cannot change now.
+        unsafe {
+            let [hash, length] = image.cast::<[u64; 2]>().read();
+            let bytes = std::slice::from_raw_parts(image.add(2 * WORD), length as usize);
+            self.is(hash, bytes).then(|| image.add(self.header_bytes()))
+        }
+    }
+
     /// Most keys are short, and a call of `memcmp` would be a tenth of a hit.
     #[inline(always)]
     pub fn is(&self, hash: u64, bytes: &[u8]) -> bool {
-        fn ends<const N: usize>(bytes: &[u8]) -> (Option<&[u8; N]>, Option<&[u8; N]>) {
-            (bytes.first_chunk(), bytes.last_chunk())
+        #[inline(always)]
+        fn ends<const N: usize>(bytes: &[u8]) -> Option<([u8; N], [u8; N])> {
+            Some((*bytes.first_chunk()?, *bytes.last_chunk()?))
         }
         (hash, bytes.len()) == (self.hash, self.bytes.len())
             && match bytes.len() {

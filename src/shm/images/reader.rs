@@ -23,8 +23,8 @@ pub struct Reader {
     list: Option<&'static PinList>,
     /// How many entries the list has.
     count: usize,
-    /// Those that were valid when last read, with their keys' hashes. Reading one again needs no index.
-    pinned: HashTable<(u64, Entry)>,
+    /// The latest image that was found for each hash. Reading one again needs no index.
+    pinned: HashTable<(u64, *const u8)>,
     units: usize,
     is_full: bool,
 }
@@ -42,17 +42,12 @@ impl Reader {
         take_hint: impl Fn(u32),
         is_valid: impl Fn(*const u8) -> bool,
     ) -> Option<*const u8> {
-        let (images, mut body) = (self.images, None);
-        let is_ours = |&(hash, entry): &(u64, Entry)| {
+        if let Some(&(_, image)) = self.pinned.find(spread(key.hash), |(hash, _)| *hash == key.hash)
             // SAFETY: the image is pinned.
-            body = (hash == key.hash).then(|| unsafe { images.body(entry.offset(), key) }).flatten();
-            body.is_some()
-        };
-        if let Ok(known) = self.pinned.find_entry(spread(key.hash), is_ours) {
-            if body.is_some_and(&is_valid) {
-                return body;
-            }
-            known.remove();
+            && let Some(body) = unsafe { key.body_in(image) }
+            && is_valid(body)
+        {
+            return Some(body);
         }
         self.find_in_index(key, take_hint, is_valid)
     }
@@ -71,13 +66,14 @@ impl Reader {
                 continue;
             }
             take_hint(hint.load(Relaxed));
-            let list = self.pin(entry)?;
+            let (list, image) = (self.pin(entry)?, self.images.area.readable(entry.offset()));
             if slot.load(SeqCst) == entry.0
                 // SAFETY: the image was in the index after it was pinned.
-                && let Some(body) = unsafe { self.images.body(entry.offset(), key) }
+                && let Some(body) = unsafe { key.body_in(image) }
                 && is_valid(body)
             {
-                self.pinned.insert_unique(spread(key.hash), (key.hash, entry), |(hash, _)| spread(*hash));
+                let known = self.pinned.entry(spread(key.hash), |old| old.0 == key.hash, |old| spread(old.0));
+                known.insert((key.hash, image));
                 (self.count, self.units) = (self.count + 1, self.units + entry.units());
                 return Some(body);
             }

@@ -51,7 +51,7 @@ impl Writer<'_> {
         self.images.bucket(key.hash).entries.iter().enumerate().find_map(|(way, slot)| {
             let entry = Some(Entry(slot.load(Relaxed))).filter(|entry| entry.may_be_for(key.hash))?;
             // SAFETY: the image is in the index, and the lock is held.
-            Some((way, unsafe { self.images.body(entry.offset(), key) }?))
+            Some((way, unsafe { key.body_in(self.images.area.readable(entry.offset())) }?))
         })
     }
 
