@@ -129,6 +129,10 @@ families! {
     Gauge shared_memory_entries: HOST "/memory/entries", "Entries in shared memory.";
     Counter shared_memory_evictions_total: HOST "/memory/evictions", "Entries evicted to make room.";
     Counter shared_memory_repairs_total: HOST "/memory/repairs", "Repairs after a writer was killed.";
+    Gauge image_used_bytes: HOST "/memory/image_used", "Shared memory that images of decoded values take.";
+    Gauge image_capacity_bytes: HOST "/memory/image_capacity", "Shared memory that images may take.";
+    Gauge image_entries: HOST "/memory/image_entries", "Images in shared memory.";
+    Counter image_evictions_total: HOST "/memory/image_evictions", "Images evicted to make room.";
     Gauge segment_used_bytes: HOST "/memory/segment_used", "Bytes given to entries, trackers, filters and counters.";
     Gauge segment_capacity_bytes: HOST "/memory/segment_capacity", "Bytes that can be given to them.";
     Counter dropped_series_total: HOST "/dropped", "Times that a cache, node or gauge found no room to be listed.";

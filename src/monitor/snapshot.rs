@@ -13,6 +13,7 @@ use crate::error::Result;
 use crate::metrics::{self, CacheMetrics, Distribution, Gauges, KEY_OUTCOMES, ListedCache, label};
 use crate::remote::census::{self, AddressStatus};
 use crate::remote::{BreakerState, BreakerStatus, Latency};
+use crate::shm::images::Images;
 use crate::shm::{Segment, Table};
 use crate::{hot, os, sale};
 
@@ -93,12 +94,18 @@ fn host(segment: &Segment) -> Result<Value> {
 
 fn memory(segment: &Segment, table: &Table) -> Value {
     let (usage, (taken, reserved)) = (table.usage(), segment.usage());
+    let images = Images::usage(segment).unwrap_or_default();
     json!({
+        "file": segment.path().map(|path| path.to_string_lossy()),
         "used": usage.used,
         "capacity": usage.capacity,
         "entries": usage.entries,
         "evictions": usage.evictions,
         "repairs": usage.repairs,
+        "image_used": images.used,
+        "image_capacity": images.capacity,
+        "image_entries": images.entries,
+        "image_evictions": images.evictions,
         "segment_used": taken,
         "segment_capacity": reserved,
     })

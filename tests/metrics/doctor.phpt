@@ -79,6 +79,14 @@ contains('failure: preheat.shm_size must be', doctor(null, ['preheat.shm_size' =
 [$status, $output] = command([], ['doctor']);
 same(0, $status);
 contains('ok       connection   the cache has no address', $output);
+// A file of another layout, in use since this boot.
+$ini = ['preheat.shm_path' => scratch('earlier')];
+file_put_contents(scratch('earlier'), "preheat shm 001\n" . file_get_contents('/proc/sys/kernel/random/boot_id'));
+chmod(scratch('earlier'), 0o600);
+doctor(null, $ini);
+same("preheat shm 002\n", file_get_contents(scratch('earlier.v2'), length: 16));
+file_put_contents(scratch('earlier.v2'), 'not shared memory');
+contains('warning: preheat.shm_path names a file of another release', doctor(null, $ini)[1]['settings']);
 echo "ok\n";
 ?>
 --EXPECT--

@@ -27,9 +27,9 @@ final class HostChecks
             return;
         }
         yield Finding::ok('extension', 'preheat ' . phpversion('preheat') . ' on PHP ' . PHP_VERSION);
-        yield from self::settings();
+        yield from self::settings($snapshot['memory']['file']);
         // Otherwise the memory is this command's own, and says nothing about the site's.
-        if (ini_get('preheat.shm_path') !== '') {
+        if ($snapshot['memory']['file'] !== null) {
             $memory = $snapshot['memory'];
             yield Finding::ok(
                 'memory',
@@ -70,16 +70,21 @@ final class HostChecks
     }
 
     /** @return iterable<int, Finding> */
-    private static function settings(): iterable
+    private static function settings(?string $file): iterable
     {
-        $path = ini_get('preheat.shm_path');
-        yield $path === ''
-            ? Finding::note(
+        yield match (true) {
+            $file !== null => Finding::ok('settings', "shared memory is the file {$file}"),
+            ini_get('preheat.shm_path') === '' => Finding::note(
                 'settings',
                 "preheat.shm_path is empty, so commands and cron jobs do not share the web server's memory",
                 'For them to share its entries and metrics, set it to a file in /dev/shm for both the CLI and the server.',
-            )
-            : Finding::ok('settings', "shared memory is the file {$path}");
+            ),
+            default => Finding::warning(
+                'settings',
+                'preheat.shm_path names a file of another release, and no file beside it can be used',
+                'Remove it once its users have gone, or make room for a second file in its folder.',
+            ),
+        };
         if (ini_parse_quantity((string) ini_get('preheat.worker_size')) === 0) {
             yield Finding::warning(
                 'settings',

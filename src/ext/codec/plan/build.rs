@@ -10,7 +10,7 @@ use ext_php_rs::ffi::{self, zend_array, zend_class_entry, zend_function, zend_ob
 use ext_php_rs::types::Zval;
 use smallvec::SmallVec;
 
-use super::layout::{Description, Form, Layout, Slot};
+use super::layout::{Description, Layout, Mode, Slot};
 use super::{ARRAY, CONSTANT, EMPTY, FALSE, NULL, OBJECT, OPERAND_SHIFT, REPEAT, TEXT, TRUE, VARIES};
 use crate::error::{Result, quoted};
 use crate::ext::codec::objects::{self, apart_from_serializer, miss};
@@ -97,7 +97,7 @@ impl<'a> Builder<'a> {
         if let AllowedClasses::Only(_) = allowed {
             // First, so that no autoloader runs for a value that will be refused.
             self.each_layout(|builder, _, description, _| match builder.description(description)? {
-                Description { form, class, .. } if form == Form::Case || allowed.allows(class) => Ok(()),
+                Description { mode, class, .. } if mode == Mode::Case || allowed.allows(class) => Ok(()),
                 refused => Err(Stop::Refused(refused.class)),
             })?;
             self.code = start;
@@ -242,9 +242,9 @@ impl<'a> Builder<'a> {
         // object is ours alone.
         unsafe {
             let (layout, columns) = (&*Rc::as_ptr(layout), *columns);
-            match layout.form {
-                Form::Text => return None,
-                Form::Case => {
+            match layout.mode {
+                Mode::Text => return None,
+                Mode::Case => {
                     set_object(place, layout.case);
                     return Some(());
                 }
@@ -260,12 +260,12 @@ impl<'a> Builder<'a> {
                 }
             }
             let mut data = None;
-            if layout.form != Form::Slots {
+            if layout.mode != Mode::Slots {
                 // Any other value could hold an object that is then dropped while it is still listed.
                 let (CONSTANT | ARRAY, _) = operation(*self.code.first()?) else { return None };
                 data = Some(self.detached(depth).filter(Zval::is_array)?);
             }
-            if let Some(properties) = data.take_if(|_| layout.form == Form::Table) {
+            if let Some(properties) = data.take_if(|_| layout.mode == Mode::Table) {
                 self.copied_items += (*properties.value.arr).nNumUsed as usize;
                 set_properties(object, properties);
             }
@@ -316,7 +316,7 @@ fn operation(word: [u8; 4]) -> (u32, usize) {
 /// An id could be forged to stand for the layout of a class that another cache has allowed.
 #[inline(always)]
 fn is_surely_allowed(layout: &Layout, allowed: &AllowedClasses) -> bool {
-    matches!(allowed, AllowedClasses::All) || layout.form == Form::Case || allowed.allows(layout.class_name())
+    matches!(allowed, AllowedClasses::All) || layout.mode == Mode::Case || allowed.allows(layout.class_name())
 }
 
 /// What `object_init_ex` does for a class with plain defaults, in a fraction of the time.

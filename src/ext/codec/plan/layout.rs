@@ -1,7 +1,7 @@
 //! A layout: a class and the properties that were stored for it, matched to the class as it is now.
 //!
 //! ```text
-//! description = form(1) shape(8) class name*     the names of properties, or that of an enum's case
+//! description = mode(1) shape(8) class name*     the names of properties, or that of an enum's case
 //! name, class = length(4) bytes
 //! ```
 //!
@@ -40,7 +40,7 @@ const ALLOWS_DYNAMIC_PROPERTIES: u32 = 1 << 15;
 
 /// How the objects of a layout are filled.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Form {
+pub enum Mode {
     /// Each value goes to a declared property.
     Slots = 0,
     /// One array becomes the properties of a class that declares none.
@@ -52,7 +52,7 @@ pub enum Form {
     Text = 4,
 }
 
-impl Form {
+impl Mode {
     /// `Text` for a class that keeps its state where we cannot write it.
     pub fn of(class: &zend_class_entry) -> Self {
         // SAFETY: a linked class that is not an interface has a creator here, or null.
@@ -74,7 +74,7 @@ impl Form {
 #[derive(Clone, Copy)]
 pub struct Description<'a> {
     pub bytes: &'a [u8],
-    pub form: Form,
+    pub mode: Mode,
     shape: u64,
     pub class: &'a [u8],
     names: &'a [u8],
@@ -82,8 +82,8 @@ pub struct Description<'a> {
 
 impl<'a> Description<'a> {
     /// Writes the start of one. `stored_name` is the class's.
-    pub fn begin(form: Form, class: &zend_class_entry, stored_name: &[u8], out: &mut Vec<u8>) {
-        out.push(form as u8);
+    pub fn begin(mode: Mode, class: &zend_class_entry, stored_name: &[u8], out: &mut Vec<u8>) {
+        out.push(mode as u8);
         out.extend_from_slice(&shape_of(class).to_le_bytes());
         Self::push_name(stored_name, out);
     }
@@ -94,10 +94,10 @@ impl<'a> Description<'a> {
     }
 
     pub fn parse(bytes: &'a [u8]) -> Option<Self> {
-        let (&form, rest) = bytes.split_first()?;
-        let form = *[Form::Slots, Form::Table, Form::Data, Form::Case, Form::Text].get(usize::from(form))?;
+        let (&mode, rest) = bytes.split_first()?;
+        let mode = *[Mode::Slots, Mode::Table, Mode::Data, Mode::Case, Mode::Text].get(usize::from(mode))?;
         let (&shape, mut names) = rest.split_first_chunk()?;
-        Some(Self { bytes, form, shape: u64::from_le_bytes(shape), class: take_name(&mut names)?, names })
+        Some(Self { bytes, mode, shape: u64::from_le_bytes(shape), class: take_name(&mut names)?, names })
     }
 
     pub fn id(&self) -> u64 {
@@ -136,8 +136,8 @@ fn shape_of(class: &zend_class_entry) -> u64 {
         let has_no_default = unsafe { default.u1.type_info } == ffi::IS_UNDEF;
         xxh3_64_with_seed(name_of(property), has_no_default.into())
     });
-    match Form::of(class) {
-        Form::Case => 0,
+    match Mode::of(class) {
+        Mode::Case => 0,
         _ => hashes.fold(u64::from(!class.__unserialize.is_null()), u64::wrapping_add),
     }
 }
@@ -156,7 +156,7 @@ pub struct Slot {
 /// Its pointers are good until the request ends.
 pub struct Layout {
     id: u64,
-    pub form: Form,
+    pub mode: Mode,
     pub class: *mut zend_class_entry,
     /// `__unserialize` or `__wakeup`, or null.
     pub hook: *mut zend_function,
@@ -195,19 +195,19 @@ impl Layout {
     }
 
     pub fn fit(description: Description, class: &zend_class_entry) -> Option<Self> {
-        let (form, none) = (description.form, ptr::null_mut());
-        let fits = (form == Form::Text || form == Form::of(class))
-            && (form == Form::Case || class.ce_flags & ffi::ZEND_ACC_NOT_SERIALIZABLE == 0)
+        let (mode, none) = (description.mode, ptr::null_mut());
+        let fits = (mode == Mode::Text || mode == Mode::of(class))
+            && (mode == Mode::Case || class.ce_flags & ffi::ZEND_ACC_NOT_SERIALIZABLE == 0)
             && description.shape == shape_of(class);
         fits.then_some(())?;
         Some(Self {
             id: description.id(),
-            form,
+            mode,
             class: ptr::from_ref(class).cast_mut(),
-            hook: if form == Form::Data { class.__unserialize } else { classes::method(class, b"__wakeup") },
-            case: if form == Form::Case { case_of(class, description.names().next()?)? } else { none },
-            slots: if form == Form::Slots { slots_of(class, description)? } else { Vec::new() },
-            has_plain_defaults: form == Form::Slots && has_plain_defaults(class),
+            hook: if mode == Mode::Data { class.__unserialize } else { classes::method(class, b"__wakeup") },
+            case: if mode == Mode::Case { case_of(class, description.names().next()?)? } else { none },
+            slots: if mode == Mode::Slots { slots_of(class, description)? } else { Vec::new() },
+            has_plain_defaults: mode == Mode::Slots && has_plain_defaults(class),
         })
     }
 

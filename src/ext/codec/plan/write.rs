@@ -7,7 +7,7 @@ use hashbrown::HashTable;
 use rmp::encode::{self, ByteBuf};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::layout::{Description, Form, Layout};
+use super::layout::{Description, Layout, Mode};
 use super::tree::{Kind, Tree};
 use super::{ARRAY, CONSTANT, EMPTY, FALSE, NULL, OBJECT, OPERAND_SHIFT, REPEAT, TEXT, TRUE, VARIES};
 use crate::error::Result;
@@ -34,7 +34,7 @@ fn plan_around(text: &[u8]) -> Result<Plan> {
     {
         if let Some(class) = classes::find(name, Autoload::No) {
             let mut description = Vec::new();
-            Description::begin(Form::Text, class, name, &mut description);
+            Description::begin(Mode::Text, class, name, &mut description);
             plan.layout(&description, &[]);
         }
     }
@@ -98,7 +98,7 @@ impl Plan {
 /// The objects of one class that have the same properties, or one case of an enum.
 struct Group {
     description: Vec<u8>,
-    form: Form,
+    mode: Mode,
     /// For each property, the node of a plain value that all of them have there.
     columns: Vec<Option<usize>>,
 }
@@ -142,15 +142,15 @@ impl<'a> Planner<'a> {
             let (Kind::Object { class: name } | Kind::Case(name, _)) = kind else { continue };
             let known = known_classes.entry(name).or_insert_with(|| {
                 let (class, mut start) = (classes::find(name, Autoload::No)?, Vec::new());
-                Description::begin(Form::of(class), class, name, &mut start);
-                Some((class, Form::of(class), start))
+                Description::begin(Mode::of(class), class, name, &mut start);
+                Some((class, Mode::of(class), start))
             });
-            let &(class, form, ref start) = known.as_ref()?;
+            let &(class, mode, ref start) = known.as_ref()?;
             description.clone_from(start);
-            let properties = tree.members(node).filter(|_| form == Form::Slots);
-            match (form, kind) {
-                (Form::Case, Kind::Case(_, case)) => Description::push_name(case, &mut description),
-                (Form::Case | Form::Text, _) | (_, Kind::Case(..)) => return None,
+            let properties = tree.members(node).filter(|_| mode == Mode::Slots);
+            match (mode, kind) {
+                (Mode::Case, Kind::Case(_, case)) => Description::push_name(case, &mut description),
+                (Mode::Case | Mode::Text, _) | (_, Kind::Case(..)) => return None,
                 _ => {}
             }
             for (key, _) in properties.clone() {
@@ -161,7 +161,7 @@ impl<'a> Planner<'a> {
                 Layout::fit(Description::parse(&description)?, class)?;
                 let columns = properties.clone().map(|(_, value)| Some(value)).collect();
                 known_groups.insert(description.clone(), self.groups.len());
-                self.groups.push(Group { description: description.clone(), form, columns });
+                self.groups.push(Group { description: description.clone(), mode, columns });
                 Some(self.groups.len() - 1)
             })?;
             for (column, (_, value)) in self.groups[group].columns.iter_mut().zip(properties) {
@@ -169,7 +169,7 @@ impl<'a> Planner<'a> {
                 *column = column.filter(|first| value.is_plain && value.text == tree.nodes[*first].text);
             }
             self.objects.insert(node, (group, earlier));
-            earlier += u32::from(form != Form::Case);
+            earlier += u32::from(mode != Mode::Case);
         }
         Some(())
     }
@@ -190,16 +190,16 @@ impl<'a> Planner<'a> {
     fn object(&mut self, node: usize) {
         let (group, _) = self.objects[&node];
         self.plan.operation(OBJECT, group as u32);
-        match self.groups[group].form {
-            Form::Slots => {
+        match self.groups[group].mode {
+            Mode::Slots => {
                 for (column, (_, value)) in self.tree.members(node).enumerate() {
                     if self.groups[group].columns[column].is_none() {
                         self.value(value);
                     }
                 }
             }
-            Form::Table | Form::Data => self.array(node),
-            Form::Case | Form::Text => {}
+            Mode::Table | Mode::Data => self.array(node),
+            Mode::Case | Mode::Text => {}
         }
     }
 
