@@ -22,17 +22,23 @@ return static function (Bench $bench): void {
 
     $dsn = RedisServer::start()->dsn();
     (new Cache($dsn))->setMany(Values::keyed('row', $rows));
-    $pools['APCu, igbinary']->run(static function () use ($dsn, $rows): void {
+    $fill = static function () use ($dsn, $rows): void {
         $cache = new Cache($dsn);
         Local::keep($cache, 'row_1');
         foreach (array_chunk(preg_filter('/^/', 'row_', range(1, $rows)), 1000) as $keys) {
             $cache->getMany($keys);
         }
-    });
-    $loads = ['preheat' => new PoolLoad($pools['APCu, igbinary'], $workers, $requests, ['dsn' => $dsn]), ...$loads];
+    };
+    $ours = new PoolLoad($pools['APCu, igbinary'], $workers, $requests, ['dsn' => $dsn]);
+    // APCu's round recycles every worker that listens to Redis, so the host has dropped its entries by the next.
+    $round = static function () use ($pools, $fill, $ours): float {
+        $pools['APCu, igbinary']->run($fill);
+        return $ours();
+    };
 
     // Few rounds, because a shorter one would leave out part of a worker's life.
-    $means = $bench->rounds($loads, 3);
+    $means = $bench->rounds(['preheat' => $round, ...$loads], 3);
+    $loads = ['preheat' => $ours, ...$loads];
     $medians = array_map(static fn(PoolLoad $load): float => $load->medianTime(), $loads);
     $bench->ratio(
         '48 FPM workers: build the `Cache`, read 50 of 20,000 rows',
