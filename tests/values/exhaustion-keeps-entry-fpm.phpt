@@ -26,6 +26,8 @@ contains(Exhaustion::ERROR, $fpm->get($fpm->page(function () {
     $held = new SplQueue();
     $held[] = Samples::workerCopy($cache, 'list');
     gc_mem_caches();
+    // If earlier requests have left more than this in spare chunks, the first call only frees them.
+    ini_set('memory_limit', '8M');
     ini_set('memory_limit', '8M');
     while (count($held) < 10_000) {
         $held[] = $cache->remember('list', null, fn() => 'loaded again');

@@ -220,7 +220,10 @@ final class Writers
     {
         return [
             'ArrayObject over a cast' => static function (Closure $read): array {
+                // PHP 8.5 deprecates an object here.
+                $level = error_reporting(E_ALL & ~E_DEPRECATED);
                 $object = new ArrayObject((object) $read());
+                error_reporting($level);
                 $object['id'] = 0;
                 unset($object['sku']);
                 $object->ksort();
