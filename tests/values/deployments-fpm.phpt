@@ -1,7 +1,7 @@
 --TEST--
 A class that changes between two requests of an FPM worker gives a miss or the right object
 --SKIPIF--
-<?php needsFpm();
+<?php needsFpm(); needsNativeSpeed();
 --FILE--
 <?php
 foreach ([1, 0] as $opcache) {

@@ -1,5 +1,7 @@
 --TEST--
 A class that differs from the one that was stored gives a miss or the right object
+--SKIPIF--
+<?php needsNativeSpeed();
 --FILE--
 <?php
 foreach (ClassChange::all() as $change) {

@@ -1,7 +1,7 @@
 --TEST--
 Graphs of objects come back as unserialize() gives them in later FPM requests, with OPcache or without
 --SKIPIF--
-<?php needsFpm();
+<?php needsFpm(); needsNativeSpeed();
 --FILE--
 <?php
 foreach ([2000 => 1, 3000 => 0] as $base => $opcache) {

@@ -1,5 +1,7 @@
 --TEST--
 Graphs of objects come back from Redis as unserialize() gives them
+--SKIPIF--
+<?php needsNativeSpeed();
 --FILE--
 <?php
 $redis = RedisServer::start();

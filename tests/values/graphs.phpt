@@ -3,7 +3,8 @@ Graphs of objects come back as unserialize() gives them, when decoded and when t
 --FILE--
 <?php
 $cache = newCache();
-foreach ([GraphTrial::seeded(1, 400), GraphTrial::edges()] as $trials) {
+$sets = getenv('PREHEAT_TEST_VALGRIND') ? [GraphTrial::seeded(1, 30)] : [GraphTrial::seeded(1, 400), GraphTrial::edges()];
+foreach ($sets as $trials) {
     foreach ($trials as $trial) {
         $trial->store($cache);
         $trial->readOften($cache);

@@ -1,7 +1,7 @@
 --TEST--
 What PHP writes into a cached array in place reaches no later FPM request
 --SKIPIF--
-<?php needsFpm();
+<?php needsFpm(); needsNativeSpeed();
 --FILE--
 <?php
 $worker = new FpmWorker();

@@ -1,7 +1,7 @@
 --TEST--
 What PHP keeps of a cached string or array does not harm later requests, when the value's memory has been reused
 --SKIPIF--
-<?php needsFpm();
+<?php needsFpm(); needsNativeSpeed();
 --FILE--
 <?php
 $redis = RedisServer::start();

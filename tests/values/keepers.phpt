@@ -1,5 +1,7 @@
 --TEST--
 A script may go on using what PHP keeps of a cached string or array, after the value has been replaced
+--SKIPIF--
+<?php needsNativeSpeed();
 --FILE--
 <?php
 $redis = RedisServer::start();

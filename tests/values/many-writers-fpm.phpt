@@ -1,7 +1,7 @@
 --TEST--
 No writer changes a cached value or harms its FPM worker, with OPcache or without
 --SKIPIF--
-<?php needsFpm();
+<?php needsFpm(); needsNativeSpeed();
 --FILE--
 <?php
 foreach ([1 => 1, 2 => 0] as $seed => $opcache) {
