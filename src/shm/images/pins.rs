@@ -38,7 +38,7 @@ impl PinList {
         self.count.store(count as u64, Release);
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = Entry> {
+    fn iter(&self) -> impl Iterator<Item = Entry> {
         self.entries[..self.count.load(Acquire) as usize].iter().map(|entry| Entry(entry.load(Acquire)))
     }
 }

@@ -21,8 +21,8 @@ pub struct Reader {
     images: &'static Images,
     /// Claimed on first use.
     list: Option<&'static PinList>,
-    /// How many entries the list has.
-    count: usize,
+    /// What the list holds. A forked child cannot rely on its parent's, which goes if the parent dies.
+    entries: Vec<Entry>,
     /// The latest image that was found for each hash. Reading one again needs no index.
     pinned: HashTable<(u64, *const u8)>,
     units: usize,
@@ -31,7 +31,7 @@ pub struct Reader {
 
 impl Reader {
     pub fn new(images: &'static Images) -> Self {
-        Self { images, list: None, count: 0, pinned: HashTable::new(), units: 0, is_full: false }
+        Self { images, list: None, entries: Vec::new(), pinned: HashTable::new(), units: 0, is_full: false }
     }
 
     /// The body of `key`'s image, pinned, if there is one and `is_valid` accepts it.
@@ -74,10 +74,11 @@ impl Reader {
             {
                 let known = self.pinned.entry(spread(key.hash), |old| old.0 == key.hash, |old| spread(old.0));
                 known.insert((key.hash, image));
-                (self.count, self.units) = (self.count + 1, self.units + entry.units());
+                self.entries.push(entry);
+                self.units += entry.units();
                 return Some(body);
             }
-            list.truncate(self.count);
+            list.truncate(self.entries.len());
         }
         None
     }
@@ -87,11 +88,11 @@ impl Reader {
         let (start, units) = (self.images.area.readable(entry.offset()).addr(), entry.units());
         let (first, last) = (units.min(FIRST_UNITS), units.saturating_sub(LAST_UNITS));
         (0..first).chain(last.max(first)..units).for_each(|unit| prefetch(start + unit * UNIT));
-        let has_room =
-            self.count < MOST_PINS && self.units + units <= self.images.state.ring.capacity() / LARGEST_SHARE;
+        let has_room = self.entries.len() < MOST_PINS
+            && self.units + units <= self.images.state.ring.capacity() / LARGEST_SHARE;
         let list = self.list.or_else(|| self.claim()).filter(|_| has_room);
         self.is_full |= list.is_none();
-        list.inspect(|list| list.push(self.count, entry))
+        list.inspect(|list| list.push(self.entries.len(), entry))
     }
 
     #[cold]
@@ -108,7 +109,7 @@ impl Reader {
     }
 
     pub fn has_pins(&self) -> bool {
-        self.count > 0
+        !self.entries.is_empty()
     }
 
     /// Unpins everything.
@@ -118,16 +119,20 @@ impl Reader {
     pub unsafe fn release(&mut self) {
         self.list.inspect(|list| list.truncate(0));
         self.pinned.clear();
-        (self.count, self.units, self.is_full) = (0, 0, false);
+        self.entries.clear();
+        (self.units, self.is_full) = (0, false);
     }
 
     /// Gives a forked child pins of its own on what it has inherited. The parent must wait for this
     /// before it releases.
     pub fn adopt_after_fork(&mut self) {
-        let Some(parents) = self.list.take().filter(|_| self.has_pins()) else { return };
+        self.list = None;
+        if !self.has_pins() {
+            return;
+        }
         self.list = self.images.claim_pin_list(MOST_READERS);
         match self.list {
-            Some(list) => parents.iter().enumerate().for_each(|(at, entry)| list.push(at, entry)),
+            Some(list) => self.entries.iter().enumerate().for_each(|(at, entry)| list.push(at, *entry)),
             None => self.images.area.forbid_reads(),
         }
         self.images.state.adoptions.fetch_add(1, SeqCst);

@@ -192,12 +192,16 @@ fn a_forked_child_keeps_what_its_parent_releases() {
     put(images, 1, 7, 100);
     let body = get(&mut reader, 1).unwrap();
     let mut child = Child::fork(|| {
+        raise(libc::SIGSTOP);
         reader.adopt_after_fork();
         raise(libc::SIGSTOP);
         assert_eq!(version_of(body), 7);
     });
     child.wait_until_stopped();
+    // Before the child has run, as if the parent had died.
     release(&mut reader);
+    child.resume();
+    child.wait_until_stopped();
     churn(images);
     child.resume();
     child.join();
