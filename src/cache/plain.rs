@@ -30,10 +30,8 @@ impl Cache {
     pub fn read_plainly<'a>(&self, name: &[u8], scratch: &'a mut Scratch) -> Option<(&'a [u8], Proof)> {
         check_name("key", name).ok().filter(|()| self.may_keep_locally(name))?;
         let now = clock::coarse_now();
-        let (space, epoch) = match self.levels.watch() {
-            Some(watch) => (watch.space(), watch.current_epoch(now)?),
-            None => (self.levels.shared.space(), 0),
-        };
+        let epoch = self.levels.watch().map_or(Some(0), |watch| watch.current_epoch(now))?;
+        let space = self.levels.space();
         if scratch.key.is_empty() {
             scratch.key.extend_from_slice(&self.levels.prefix);
         }

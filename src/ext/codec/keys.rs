@@ -11,12 +11,12 @@ use std::ptr;
 use ext_php_rs::ffi::{self, zend_string};
 
 use super::shapes::Shapes;
+use crate::ext::zend::int_spelled_by;
 use crate::ext::zend::layout::{hash_of, text};
 
 unsafe extern "C" {
     static zend_string_init_existing_interned:
         unsafe extern "C" fn(*const c_char, usize, bool) -> *mut zend_string;
-    fn _zend_handle_numeric_str_ex(key: *const c_char, length: usize, index: *mut u64) -> bool;
 }
 
 const PAIRS: usize = 256;
@@ -148,15 +148,6 @@ impl Name {
             unsafe { ffi::ext_php_rs_zend_string_release(self.string) };
         }
     }
-}
-
-/// The int that PHP makes of `bytes` as an array's key, if it does.
-pub fn int_spelled_by(bytes: &[u8]) -> Option<i64> {
-    let mut number = 0;
-    // SAFETY: the engine's check must start on a digit or a sign, and stays within the length.
-    let is_int = matches!(bytes, [b'0'..=b'9', ..] | [b'-', b'0'..=b'9', ..])
-        && unsafe { _zend_handle_numeric_str_ex(bytes.as_ptr().cast(), bytes.len(), &mut number) };
-    is_int.then_some(number as i64)
 }
 
 /// Lets the keys go. Call it once no PHP code can run, while the request's memory still exists.

@@ -22,4 +22,4 @@ pub use invoke::{
     throw_object,
 };
 pub use memory::{MemoryAlarm, allow_beyond_limit, check_memory, memory_limit};
-pub use value::{Array, IntoValue, bytes, key_of, string, type_error, type_name, zend_str};
+pub use value::{Array, IntoValue, bytes, int_spelled_by, key_of, string, type_error, type_name, zend_str};

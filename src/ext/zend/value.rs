@@ -175,16 +175,22 @@ impl Array {
 
     /// `$array[$key] = $item` for a string `key`: one that spells an int becomes that int.
     pub fn set(&mut self, key: &Zval, item: impl IntoValue) {
-        let (text, mut item, mut index) = (bytes(key), ManuallyDrop::new(item.into_value()), 0);
-        // SAFETY: as in `push`. The engine's check for a number must start on a digit or a sign.
+        let mut item = ManuallyDrop::new(item.into_value());
+        // SAFETY: as in `push`.
         unsafe {
-            if matches!(text, [b'0'..=b'9', ..] | [b'-', b'0'..=b'9', ..])
-                && sys::_zend_handle_numeric_str_ex(text.as_ptr().cast(), text.len(), &mut index)
-            {
-                ffi::zend_hash_index_update(&mut *self.0, index, &mut *item);
-            } else {
-                ffi::zend_hash_update(&mut *self.0, key.value.str_, &mut *item);
-            }
+            match int_spelled_by(bytes(key)) {
+                Some(index) => ffi::zend_hash_index_update(&mut *self.0, index as u64, &mut *item),
+                None => ffi::zend_hash_update(&mut *self.0, key.value.str_, &mut *item),
+            };
         }
     }
+}
+
+/// The int that PHP makes of `bytes` as an array's key, if it does.
+pub fn int_spelled_by(bytes: &[u8]) -> Option<i64> {
+    let mut number = 0;
+    // SAFETY: the engine's check must start on a digit or a sign, and stays within the length.
+    let is_int = matches!(bytes, [b'0'..=b'9', ..] | [b'-', b'0'..=b'9', ..])
+        && unsafe { sys::_zend_handle_numeric_str_ex(bytes.as_ptr().cast(), bytes.len(), &mut number) };
+    is_int.then_some(number as i64)
 }

@@ -12,9 +12,9 @@ use super::tree::{Kind, Tree};
 use super::{ARRAY, CONSTANT, EMPTY, FALSE, NULL, OBJECT, OPERAND_SHIFT, REPEAT, TEXT, TRUE, VARIES};
 use crate::error::Result;
 use crate::ext::codec::classes::{self, Autoload};
-use crate::ext::codec::keys::int_spelled_by;
 use crate::ext::codec::outline::{Flaw, Outline, Use};
 use crate::ext::codec::too_deep;
+use crate::ext::zend::int_spelled_by;
 
 /// Appends the plan for `text`, whose classes are loaded.
 pub fn write(text: &[u8], out: &mut Vec<u8>) -> Result<()> {
