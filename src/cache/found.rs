@@ -1,9 +1,9 @@
-//! An entry that a read came back with, and the proof that a copy of it is still true.
+//! An entry that a read came back with, and the validator that a copy of it is still true.
 
 use super::entry::{self, Header, Timing, Token};
 use super::store::Stored;
 use crate::clock::{COARSE_LAG, FOREVER, Millis};
-use crate::shm::{Segment, Witness};
+use crate::shm::{Segment, VersionStamp};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Level {
@@ -18,23 +18,23 @@ pub struct Found {
     header: Header,
     pub level: Level,
     /// Only for an entry that shared memory holds.
-    pub(super) proof: Option<Proof>,
+    pub(super) validator: Option<Validator>,
 }
 
 /// A few loads tell whether it still holds; see [`confirms`](super::confirms).
 #[derive(Clone)]
-pub struct Proof {
-    pub(super) witness: Witness,
+pub struct Validator {
+    pub(super) version_stamp: VersionStamp,
     pub(super) epoch: u32,
     pub(super) until: Millis,
     /// For the tokens of its tags.
-    pub(super) others: Box<[Witness]>,
+    pub(super) others: Box<[VersionStamp]>,
 }
 
 impl Found {
     #[inline]
-    pub(super) fn parse(stored: Stored, level: Level, proof: Option<Proof>) -> Option<Self> {
-        Some(Self { header: Header::parse(stored.entry())?, stored, level, proof })
+    pub(super) fn parse(stored: Stored, level: Level, validator: Option<Validator>) -> Option<Self> {
+        Some(Self { header: Header::parse(stored.entry())?, stored, level, validator })
     }
 
     pub fn entry(&self) -> &[u8] {
@@ -81,47 +81,47 @@ impl Found {
         now < self.fresh_until().saturating_add(allowance)
     }
 
-    /// A proof that ends as soon as a reader has more to do than return the value.
-    pub fn proof(&self, now: Millis) -> Option<Proof> {
+    /// A validator that ends as soon as a reader has more to do than return the value.
+    pub fn validator(&self, now: Millis) -> Option<Validator> {
         let timing = self.timing();
         let quiet = self.fresh_until().saturating_sub(timing.lead).saturating_sub(now);
         let quiet = if timing.is_extendable { quiet / 2 } else { quiet };
-        let proof = self.proof.as_ref()?;
-        // Proofs are checked against the coarse clock.
-        let until = proof.until.min(now + quiet).saturating_sub(COARSE_LAG);
-        (until > now).then(|| Proof { until, ..proof.clone() })
+        let validator = self.validator.as_ref()?;
+        // Validators are checked against the coarse clock.
+        let until = validator.until.min(now + quiet).saturating_sub(COARSE_LAG);
+        (until > now).then(|| Validator { until, ..validator.clone() })
     }
 }
 
-impl Proof {
-    pub(super) fn new(witness: Witness, epoch: u32, until: Millis) -> Self {
-        Self { witness, epoch, until, others: Box::default() }
+impl Validator {
+    pub(super) fn new(version_stamp: VersionStamp, epoch: u32, until: Millis) -> Self {
+        Self { version_stamp, epoch, until, others: Box::default() }
     }
 
-    pub fn witness_address(&self) -> usize {
-        self.witness.address()
+    pub fn version_stamp_address(&self) -> usize {
+        self.version_stamp.address()
     }
 
     /// Whether the host has read the entry more than once lately.
     pub fn is_reread(&self) -> bool {
-        self.witness.is_reread()
+        self.version_stamp.is_reread()
     }
 
     /// A form for [`confirms_exported`](super::confirms_exported), in any process of the segment.
     pub fn export(&self, segment: &Segment) -> Vec<u64> {
-        let witnesses = [self.witness].into_iter().chain(self.others.iter().copied());
-        let witnesses = witnesses.flat_map(|witness| segment.export(witness));
-        [self.until, self.epoch.into()].into_iter().chain(witnesses).collect()
+        let version_stamps = [self.version_stamp].into_iter().chain(self.others.iter().copied());
+        let version_stamps = version_stamps.flat_map(|version_stamp| segment.export(version_stamp));
+        [self.until, self.epoch.into()].into_iter().chain(version_stamps).collect()
     }
 
-    /// Makes this proof depend on others too. `None` if one is missing or from another epoch.
+    /// Makes this validator depend on others too. `None` if one is missing or from another epoch.
     pub(super) fn joined<'a>(mut self, others: impl Iterator<Item = Option<&'a Self>>) -> Option<Self> {
-        let witnesses = others.map(|other| {
+        let version_stamps = others.map(|other| {
             let other = other.filter(|other| other.epoch == self.epoch)?;
             self.until = self.until.min(other.until);
-            Some(other.witness)
+            Some(other.version_stamp)
         });
-        self.others = witnesses.collect::<Option<_>>()?;
+        self.others = version_stamps.collect::<Option<_>>()?;
         Some(self)
     }
 }

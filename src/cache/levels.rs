@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::Key;
-use super::found::{Found, Level, Proof};
+use super::found::{Found, Level, Validator};
 use super::mirror::Mirror;
 use super::store::{BareStore, RedisStore, SharedStore, Store};
 use crate::clock::{self, Millis};
@@ -12,7 +12,7 @@ use crate::log;
 use crate::metrics::{CacheMetrics, Counter};
 use crate::remote::Client;
 use crate::remote::coherence::Watch;
-use crate::shm::{self, Segment, Table, Witness};
+use crate::shm::{self, Segment, Table, VersionStamp};
 
 /// How long a load is kept on this host when Redis answers but will not store it. Other hosts can
 /// still delete, unseen, so this is the coherence bound.
@@ -102,12 +102,12 @@ impl Levels {
     /// The entry if this host has it. No network.
     #[inline]
     pub(super) fn local(&self, key: &Key, now: Millis) -> Option<Found> {
-        let (stored, proof) = match &self.remote {
+        let (stored, validator) = match &self.remote {
             None => self.shared.peek(key, now)?,
             Some(remote) if key.is_local => remote.mirror.read(key, now)?,
             Some(_) => return None,
         };
-        Found::parse(stored, Level::Shared, Some(proof))
+        Found::parse(stored, Level::Shared, Some(validator))
     }
 
     /// Asks Redis, and keeps its answers. What it cannot answer comes from this host, if from anywhere.
@@ -128,8 +128,8 @@ impl Levels {
             answer(match outdated.check(index).and(reply) {
                 Ok(stored) => stored.and_then(|stored| {
                     let permit = permits.get(index).and_then(Option::as_ref);
-                    let proof = permit.and_then(|permit| remote.mirror.keep(key, permit, &stored));
-                    Found::parse(stored, Level::Remote, proof)
+                    let validator = permit.and_then(|permit| remote.mirror.keep(key, permit, &stored));
+                    Found::parse(stored, Level::Remote, validator)
                 }),
                 Err(error) => self.survive(error).map(|_| self.read_in_outage(key))?,
             });
@@ -178,7 +178,7 @@ impl Levels {
     /// Follows each write to the store, so that this host reads its own writes.
     pub(super) fn wrote(&self, keys: &[&Key]) {
         let Some(remote) = &self.remote else { return };
-        remote.mirror.void(keys);
+        remote.mirror.invalidate(keys);
         if remote.stood_in.load(Ordering::SeqCst) != 0 {
             self.shared.delete(keys);
         }
@@ -186,7 +186,7 @@ impl Levels {
 
     pub(super) fn cleared(&self, prefix: &[u8]) {
         if let Some(remote) = &self.remote {
-            remote.mirror.void_prefix(prefix);
+            remote.mirror.invalidate_prefix(prefix);
             let _ = self.shared.clear(prefix);
         }
     }
@@ -213,15 +213,17 @@ impl Levels {
 
 /// The whole cost of keeping a decoded value true. `watch` is the levels' own.
 #[inline]
-pub fn confirms(watch: Option<&Watch>, proof: &Proof) -> bool {
-    is_current(watch, proof.until, proof.epoch) && holds(&proof.witness) && proof.others.iter().all(holds)
+pub fn confirms(watch: Option<&Watch>, validator: &Validator) -> bool {
+    is_current(watch, validator.until, validator.epoch)
+        && holds(&validator.version_stamp)
+        && validator.others.iter().all(holds)
 }
 
-/// The same for the result of [`Proof::export`].
+/// The same for the result of [`Validator::export`].
 #[inline(always)]
-pub fn confirms_exported(watch: Option<&Watch>, segment: &Segment, proof: &[u64]) -> bool {
-    let [[until, epoch], witnesses @ ..] = proof.as_chunks().0 else { return false };
-    witnesses.iter().all(|witness| holds(&segment.import(*witness)))
+pub fn confirms_exported(watch: Option<&Watch>, segment: &Segment, validator: &[u64]) -> bool {
+    let [[until, epoch], version_stamps @ ..] = validator.as_chunks().0 else { return false };
+    version_stamps.iter().all(|version_stamp| holds(&segment.import(*version_stamp)))
         && is_current(watch, *until, *epoch as u32)
 }
 
@@ -233,7 +235,7 @@ fn is_current(watch: Option<&Watch>, until: Millis, epoch: u32) -> bool {
 
 /// Also counts as a read of the entry.
 #[inline(always)]
-fn holds(witness: &Witness) -> bool {
-    witness.touch();
-    witness.holds()
+fn holds(version_stamp: &VersionStamp) -> bool {
+    version_stamp.touch();
+    version_stamp.holds()
 }

@@ -26,7 +26,7 @@ mod waiting;
 mod warming;
 mod write;
 
-pub use found::{Found, Level, Proof};
+pub use found::{Found, Level, Validator};
 pub use held::{Context, abort_abandoned};
 pub use inspect::{EntryFacts, LeaseFacts};
 pub use key::{Key, check_name};
@@ -43,7 +43,7 @@ pub use warming::{Freshness, Warmed};
 
 use crate::guard::{BloomFilter, RateLimiter};
 use crate::hot::Tracker;
-use crate::metrics::Tally;
+use crate::metrics::ReadCounter;
 
 /// One `Preheat\Cache`. It belongs to a thread, and holds nothing across a wait or a loader.
 pub struct Cache {
@@ -55,13 +55,13 @@ pub struct Cache {
     pub filter: Option<&'static BloomFilter>,
     /// The cap on loads.
     pub limiter: Option<&'static RateLimiter>,
-    pub tally: Tally,
+    pub reads: ReadCounter,
 }
 
 impl Cache {
     pub fn new(levels: &'static Levels, policy: Policy) -> Self {
-        let tally = Tally::new(levels.metrics);
-        Self { levels, policy, is_local: true, tracker: None, filter: None, limiter: None, tally }
+        let reads = ReadCounter::new(levels.metrics);
+        Self { levels, policy, is_local: true, tracker: None, filter: None, limiter: None, reads }
     }
 
     #[inline]

@@ -4,7 +4,7 @@
 //! takes twice as long. Whatever it declines goes that way.
 
 use super::entry::Header;
-use super::{Cache, Proof, check_name};
+use super::{Cache, Validator, check_name};
 use crate::clock::{self, COARSE_LAG};
 use crate::shm;
 
@@ -25,9 +25,9 @@ impl Scratch {
 }
 
 impl Cache {
-    /// The payload, and the proof for a copy of it.
+    /// The payload, and the validator for a copy of it.
     #[inline(always)]
-    pub fn read_plainly<'a>(&self, name: &[u8], scratch: &'a mut Scratch) -> Option<(&'a [u8], Proof)> {
+    pub fn read_plainly<'a>(&self, name: &[u8], scratch: &'a mut Scratch) -> Option<(&'a [u8], Validator)> {
         check_name("key", name).ok().filter(|()| self.may_keep_locally(name))?;
         let now = clock::coarse_now();
         let epoch = self.levels.watch().map_or(Some(0), |watch| watch.current_epoch(now))?;
@@ -43,6 +43,6 @@ impl Cache {
         let until = record.meta.expires.saturating_sub(header.timing.grace + header.timing.lead + COARSE_LAG);
         let is_plain = !header.has_tags() && !header.timing.is_extendable;
         (is_plain && record.meta.epoch == epoch && now < until)
-            .then(|| (&record.value[header.length..], Proof::new(record.witness, epoch, until)))
+            .then(|| (&record.value[header.length..], Validator::new(record.version_stamp, epoch, until)))
     }
 }

@@ -63,7 +63,7 @@ impl Cache {
     fn is_ruled_out(&self, key: &Key) -> bool {
         let is_ruled_out = self.filter.is_some_and(|filter| !filter.might_contain(key.name()));
         if is_ruled_out {
-            self.tally.count(Read::FilterRejection);
+            self.reads.count(Read::FilterRejection);
         }
         is_ruled_out
     }
@@ -71,12 +71,12 @@ impl Cache {
     /// Counts an entry that was served, and lengthens its life if it is hot.
     #[inline]
     pub fn count_hit(&self, key: &Key, found: &Found) {
-        self.tally.count(if found.level == Level::Remote { Read::RemoteHit } else { Read::SharedHit });
+        self.reads.count(if found.level == Level::Remote { Read::RemoteHit } else { Read::SharedHit });
         if found.level == Level::StandIn {
-            self.tally.count(Read::OutageServe);
+            self.reads.count(Read::OutageServe);
         }
         if payload::is_null(found.payload()) {
-            self.tally.count(Read::NullHit);
+            self.reads.count(Read::NullHit);
         }
         if found.timing().is_extendable {
             self.extend_if_hot(key, found);
@@ -91,7 +91,7 @@ impl Cache {
     }
 
     pub fn count_miss(&self) {
-        self.tally.count(Read::Miss);
+        self.reads.count(Read::Miss);
     }
 
     pub(super) fn is_hot(&self, key: &Key) -> bool {

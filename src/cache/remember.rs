@@ -251,7 +251,7 @@ impl Cache {
     fn count_served(&self, key: &Key, found: &Found, now: Millis) -> Millis {
         self.count_hit(key, found);
         if !found.is_within(0, now) {
-            self.tally.count(Read::StaleServe);
+            self.reads.count(Read::StaleServe);
         }
         found.fresh_left(now)
     }
@@ -259,10 +259,10 @@ impl Cache {
     /// For an entry that answers a read which has been counted as a miss.
     fn count_oddities(&self, found: &Found, now: Millis) {
         if !found.is_within(0, now) {
-            self.tally.count(Read::StaleServe);
+            self.reads.count(Read::StaleServe);
         }
         if found.level == Level::StandIn {
-            self.tally.count(Read::OutageServe);
+            self.reads.count(Read::OutageServe);
         }
     }
 

@@ -31,7 +31,7 @@ impl Cache {
         let keys: Vec<Key> = tags.iter().map(|tag| self.tag_key(tag)).collect();
         let keys: Vec<&Key> = keys.iter().collect();
         let mut results = self.levels.store().replace_tokens(&keys);
-        // A full Redis still deletes, and a missing token voids its entries too.
+        // A full Redis still deletes, and a missing token invalidates its entries too.
         if results.iter().any(|result| matches!(result, Err(Error::Refused(_)))) {
             results = self.levels.store().delete(&keys);
         }
@@ -68,7 +68,7 @@ impl Cache {
         Ok(())
     }
 
-    /// Whether each entry's tags are unchanged. Its proof comes to depend on them.
+    /// Whether each entry's tags are unchanged. Its validator comes to depend on them.
     pub(super) fn check_tokens(&self, mut entries: Vec<&mut Found>) -> Result<Vec<bool>> {
         if !entries.iter().any(|found| found.has_tags()) {
             return Ok(vec![true; entries.len()]);
@@ -94,9 +94,9 @@ impl Cache {
             })?;
         }
         let check = |found: &mut &mut Found| {
-            let proof = found.proof.take();
-            let proofs = found.tags().map(|(name, _)| current[name].as_ref()?.proof.as_ref());
-            found.proof = proof.and_then(|proof| proof.joined(proofs));
+            let validator = found.validator.take();
+            let validators = found.tags().map(|(name, _)| current[name].as_ref()?.validator.as_ref());
+            found.validator = validator.and_then(|validator| validator.joined(validators));
             found.tags().all(|(name, token)| {
                 token_of(&current[name]) == Some(token)
                     || (found.level == Level::StandIn && self.holds_in_outage(name, token, &current[name]))

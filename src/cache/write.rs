@@ -147,7 +147,7 @@ impl Cache {
         added.or_else(|error| self.levels.survive(error).map(drop))
     }
 
-    /// Voids this host's copies, and has the writes that failed replayed as deletes.
+    /// Invalidates this host's copies, and has the writes that failed replayed as deletes.
     pub(super) fn settle_writes(&self, keys: &[&Key], results: Each<()>) -> Result<bool> {
         let failed = keys.iter().zip(results).filter_map(|(key, result)| Some((*key, result.err()?)));
         let (failed, errors): (Vec<&Key>, Vec<Error>) = failed.unzip();

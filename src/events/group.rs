@@ -7,17 +7,11 @@ use super::doorbell::Doorbell;
 use crate::clock::{LONGEST, Millis};
 use crate::error::{Error, Result};
 use crate::os;
-use crate::remote::{Batch, Client, Replies, Reply, Retry, Script};
+use crate::remote::{Batch, Client, Replies, Reply, Retry, Script, script};
 
-macro_rules! script {
-    ($file:literal) => {
-        Script::new(concat!(include_str!("lua/group.lua"), include_str!(concat!("lua/", $file))))
-    };
-}
-
-static TAKE: Script = script!("take.lua");
-static HOLD: Script = script!("hold.lua");
-static ACKNOWLEDGE: Script = script!("acknowledge.lua");
+static TAKE: Script = script!(Safe, "lua/group.lua", "lua/take.lua");
+static HOLD: Script = script!(Safe, "lua/group.lua", "lua/hold.lua");
+static ACKNOWLEDGE: Script = script!(Safe, "lua/group.lua", "lua/acknowledge.lua");
 
 /// Holds what was handed back, until it is due.
 const NOBODY: &[u8] = b"nobody";
@@ -102,7 +96,7 @@ impl Group {
 
     pub fn acknowledge(&self, receipts: &[&[u8]]) -> Result<()> {
         let deletes: &[u8] = if self.ownership == Ownership::Sole { b"1" } else { b"0" };
-        self.run(&ACKNOWLEDGE, Retry::Safe, &[&[deletes], receipts].concat()).check()
+        self.run(&ACKNOWLEDGE, &[&[deletes], receipts].concat()).check()
     }
 
     /// The entries in all the streams.
@@ -118,7 +112,7 @@ impl Group {
         let (most, idle) = (most.to_string(), self.takeover_after.to_string());
         let tidies = if self.is_new.replace(false) { b"1" } else { b"0" };
         // If it is repeated, what the first call took waits for a takeover, as it would after an error.
-        let replies = self.run(&TAKE, Retry::Safe, &[most.as_bytes(), idle.as_bytes(), tidies]);
+        let replies = self.run(&TAKE, &[most.as_bytes(), idle.as_bytes(), tidies]);
         let [taken, last_ids] = replies.get(0)?.fields()?;
         let delivery = |entry: Reply<'_>| {
             let [receipt, fields] = entry.fields()?;
@@ -128,14 +122,12 @@ impl Group {
     }
 
     fn hold(&self, holder: &[u8], idle: Millis, receipts: &[&[u8]]) -> Replies {
-        self.run(&HOLD, Retry::Safe, &[&[holder, idle.to_string().as_bytes()], receipts].concat())
+        self.run(&HOLD, &[&[holder, idle.to_string().as_bytes()], receipts].concat())
     }
 
-    fn run(&self, script: &'static Script, retry: Retry, args: &[&[u8]]) -> Replies {
+    fn run(&self, script: &'static Script, args: &[&[u8]]) -> Replies {
         let keys: Vec<&[u8]> = self.streams.iter().map(Vec::as_slice).collect();
-        let mut batch = Batch::new();
-        batch.script(script, retry, &keys, &[&[&self.name[..], self.consumer().as_bytes()], args].concat());
-        self.client.run(&batch)
+        self.client.eval(script, &keys, &[&[&self.name[..], self.consumer().as_bytes()], args].concat())
     }
 
     /// A forked child is another consumer.

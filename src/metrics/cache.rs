@@ -7,13 +7,13 @@ use super::histogram::{Bounds, Histogram};
 use super::lanes::{Claims, LANES, Lane};
 use super::leaders::Leaders;
 use super::warming::Warming;
-use super::{Catalogue, Distribution, Leader, WarmRun, WarmingStatus};
+use super::{Distribution, Leader, Registry, WarmRun, WarmingStatus};
 use crate::clock::{self, Millis};
 use crate::error::Result;
 use crate::shared_struct;
 use crate::shm::Segment;
 
-/// Events of the read path. Each thread counts them in a lane of its own; see [`Tally`](super::Tally).
+/// Events of the read path. Each thread counts them in a lane of its own; see [`ReadCounter`](super::ReadCounter).
 #[derive(Debug, Clone, Copy)]
 pub enum Read {
     WorkerHit,
@@ -84,7 +84,7 @@ const SLOW_LOAD_LIFE: Millis = 600_000;
 const LARGE_VALUE_LIFE: Millis = 3_600_000;
 
 /// The address's identity, and the prefix.
-const CACHES: Catalogue<2> = Catalogue("caches");
+const CACHES: Registry<2> = Registry("caches");
 
 shared_struct! {
     pub(super) struct Figures {

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::catalogue::count_drop;
+use super::registry::count_drop;
 use crate::clock::Millis;
 use crate::error::{Error, Result};
 use crate::shared_struct;

@@ -25,14 +25,14 @@ pub(super) type Claims = [RobustMutex; LANES];
 thread_local!(static CLAIM: Cell<Option<(&'static Claims, u32, usize)>> = const { Cell::new(None) });
 
 /// One thread's way to count reads.
-pub struct Tally {
+pub struct ReadCounter {
     metrics: &'static CacheMetrics,
     lane: Cell<&'static Lane>,
     /// The lane is this thread's own while the fork count equals this.
     forks: Cell<u32>,
 }
 
-impl Tally {
+impl ReadCounter {
     pub fn new(metrics: &'static CacheMetrics) -> Self {
         Self { metrics, lane: Cell::new(&metrics.figures.lanes[COMMON_LANE]), forks: Cell::new(UNCLAIMED) }
     }

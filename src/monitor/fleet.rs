@@ -9,11 +9,11 @@ use crate::clock::{self, Millis};
 use crate::error::{Error, Result};
 use crate::log;
 use crate::metrics::CacheMetrics;
-use crate::remote::{Batch, Client, Replies, Retry, Script};
+use crate::remote::{Client, Replies, Script, script};
 use crate::shm::Table;
 
-static PUBLISH: Script = Script::new(include_str!("lua/publish.lua"));
-static HOSTS: Script = Script::new(include_str!("lua/hosts.lua"));
+static PUBLISH: Script = script!(Safe, "lua/publish.lua");
+static HOSTS: Script = script!(Safe, "lua/hosts.lua");
 
 const KEY: &[u8] = b"preheat-hosts:1:figures";
 const LIFE: Millis = 10_000;
@@ -91,9 +91,7 @@ pub fn hosts(client: &Client) -> Result<Vec<Value>> {
 }
 
 fn run(client: &Client, script: &'static Script, arguments: &[&[u8]]) -> Replies {
-    let mut batch = Batch::new();
-    batch.script(script, Retry::Safe, &[KEY, &client.sibling(KEY, ":times")], arguments);
-    client.run(&batch)
+    client.eval(script, &[KEY, &client.sibling(KEY, ":times")], arguments)
 }
 
 /// Shortens the longest lists until the document fits. The busiest caches and open breakers stay.

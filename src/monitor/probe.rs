@@ -13,7 +13,7 @@ use crate::os;
 use crate::remote::coherence;
 use crate::remote::{Batch, Client, Node, Replies, Reply, Retry, Script};
 
-static NOTHING: Script = Script::new("return 1");
+static NOTHING: Script = Script::new(Retry::Safe, "return 1");
 
 const INFO_FIELDS: [&str; 7] = [
     "redis_version",
@@ -90,7 +90,7 @@ fn refused_commands(client: &Client, prefix: &[u8]) -> Map<String, Value> {
     ];
     let mut batch = Batch::new();
     commands.iter().for_each(|command| _ = batch.command(key, Retry::Safe, command));
-    batch.script(&NOTHING, Retry::Safe, &[key], &[]);
+    batch.script(&NOTHING, &[key], &[]);
     let names = commands.iter().map(|command| label(command[0])).chain(["EVALSHA".to_owned()]);
     let refusal = |(name, reply): (String, Result<Reply>)| match reply {
         Err(Error::Refused(cause)) if !cause.contains("not an integer") => {

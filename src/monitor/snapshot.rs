@@ -11,7 +11,7 @@ use serde_json::{Map, Value, json};
 use crate::clock::{self, Millis};
 use crate::error::Result;
 use crate::metrics::{self, CacheMetrics, Distribution, Gauges, KEY_OUTCOMES, ListedCache, label};
-use crate::remote::census::{self, AddressStatus};
+use crate::remote::registry::{self, AddressStatus};
 use crate::remote::{BreakerState, BreakerStatus, Latency};
 use crate::shm::images::Images;
 use crate::shm::{Segment, Table};
@@ -34,7 +34,7 @@ pub(super) fn gather(
     only: Option<&[u8]>,
     hot_keys: Value,
 ) -> Result<Value> {
-    let mut addresses = census::addresses(segment)?;
+    let mut addresses = registry::addresses(segment)?;
     addresses.retain(|address| only.is_none_or(|only| only == address.identity));
     let address_of = |listed: &ListedCache| match &listed.address[..] {
         [] => only.is_none().then_some(NO_ADDRESS),
@@ -52,7 +52,7 @@ pub(super) fn gather(
         "memory": memory(segment, table),
         "caches": caches.collect::<Value>(),
         "addresses": addresses.iter().map(address).collect::<Value>(),
-        "breakers": census::breakers(segment)?.iter().map(breaker).collect::<Value>(),
+        "breakers": registry::breakers(segment)?.iter().map(breaker).collect::<Value>(),
         "hot_keys": hot_keys,
         "sales": sales(segment),
         "gauges": gauges.collect::<Value>(),

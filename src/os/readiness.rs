@@ -38,10 +38,10 @@ pub fn combine(watched: &[(RawFd, Interest)]) -> io::Result<OwnedFd> {
     Ok(set)
 }
 
-/// A descriptor that becomes readable, for good, when any thread rings it.
-pub struct Bell(OwnedFd);
+/// A descriptor that becomes readable, for good, when any thread signals it.
+pub struct EventFd(OwnedFd);
 
-impl Bell {
+impl EventFd {
     pub fn new() -> io::Result<Self> {
         // SAFETY: the descriptor is new, so nothing else owns it.
         unsafe {
@@ -50,7 +50,7 @@ impl Bell {
         }
     }
 
-    pub fn ring(&self) {
+    pub fn signal(&self) {
         // SAFETY: the descriptor is ours, and the call takes no pointer.
         unsafe { libc::eventfd_write(self.fd(), 1) };
     }

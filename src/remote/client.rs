@@ -6,14 +6,15 @@ use std::time::Instant;
 use parking_lot::Mutex;
 
 use super::address::Layout;
-use super::coherence::Routine;
+use super::coherence::PeriodicJob;
 use super::dispatch::{self, Destination};
 use super::flights::{self, Carrier};
 use super::latency::Timings;
 use super::link::Dialer;
 use super::topology::{Routes, Topology, ring, slot};
 use super::{
-    Address, Batch, BreakerStatus, Dedicated, Items, Latency, Node, Replies, Reply, Retry, census, items,
+    Address, Batch, BreakerStatus, Dedicated, Items, Latency, Node, Replies, Reply, Retry, Script, items,
+    registry,
 };
 use crate::error::{Error, Result};
 use crate::os::PerProcess;
@@ -31,7 +32,7 @@ pub struct Client {
     dialer: &'static Dialer,
     router: &'static Router,
     timings: &'static Timings,
-    routine: &'static Routine,
+    periodic_job: &'static PeriodicJob,
 }
 
 struct Router {
@@ -55,11 +56,11 @@ impl Client {
             return Ok(client);
         }
         let address = Address::parse(dsn)?;
-        let timings = census::timings(segment, &address)?;
-        let routine = segment.region("routine", address.identity())?;
+        let timings = registry::timings(segment, &address)?;
+        let periodic_job = segment.region("periodic job", address.identity())?;
         let dialer = &*Box::leak(Box::new(Dialer::new(segment, address)));
         let router = Box::leak(Box::new(Router { dialer, topology: Topology::new(dialer)? }));
-        let client = Box::leak(Box::new(Self { dialer, router, timings, routine }));
+        let client = Box::leak(Box::new(Self { dialer, router, timings, periodic_job }));
         clients.entry(dsn.to_owned()).or_default().push(client);
         Ok(client)
     }
@@ -95,6 +96,13 @@ impl Client {
     pub fn call(&self, route_key: &[u8], retry: Retry, args: &[&[u8]]) -> Replies {
         let mut batch = Batch::new();
         batch.command(route_key, retry, args);
+        self.run(&batch)
+    }
+
+    /// A batch of one script, for the node that holds `keys[0]`.
+    pub fn eval(&self, script: &'static Script, keys: &[&[u8]], args: &[&[u8]]) -> Replies {
+        let mut batch = Batch::new();
+        batch.script(script, keys, args);
         self.run(&batch)
     }
 
@@ -186,8 +194,8 @@ impl Client {
 
     /// Sees to it that a thread of this host does the address's periodic work.
     #[inline]
-    pub(super) fn keep_routine(&self) {
-        self.routine.attend(self);
+    pub(super) fn ensure_periodic_job(&self) {
+        self.periodic_job.ensure_running(self);
     }
 
     fn known_primaries(&self) -> Vec<Node> {
@@ -209,7 +217,7 @@ impl Client {
         if batch.is_empty() {
             return Replies::failed(0, Error::Cancelled);
         }
-        self.keep_routine();
+        self.ensure_periodic_job();
         let start = Instant::now();
         let replies = run(start + self.address().options().timeout);
         self.timings.record(start.elapsed(), batch);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::{Batch, Replies, Retry, Script};
+use super::{Batch, Replies, Script};
 use crate::error::Error;
 
 /// Redis serves nobody else while a script runs, so each call is kept short.
@@ -14,7 +14,6 @@ const MOST_BYTES: usize = 4 << 20;
 /// arguments as `ARGV`. It returns an array with one element for each item.
 pub struct Items {
     script: &'static Script,
-    retry: Retry,
     bytes: Vec<u8>,
     /// Where each key and argument lies in `bytes`.
     parts: Vec<Range<usize>>,
@@ -35,9 +34,9 @@ pub(super) struct Chunk {
 }
 
 impl Items {
-    pub fn new(script: &'static Script, retry: Retry, shared_args: &[&[u8]]) -> Self {
+    pub fn new(script: &'static Script, shared_args: &[&[u8]]) -> Self {
         let mut items =
-            Self { script, retry, bytes: Vec::new(), parts: Vec::new(), shared: 0..0, items: Vec::new() };
+            Self { script, bytes: Vec::new(), parts: Vec::new(), shared: 0..0, items: Vec::new() };
         items.shared = items.store(shared_args);
         items
     }
@@ -88,7 +87,7 @@ impl Items {
                 keys.extend(self.read(&self.items[index].keys));
                 args.extend(self.read(&self.items[index].args));
             }
-            batch.script(self.script, self.retry, &keys, &args);
+            batch.script(self.script, &keys, &args);
         }
         batch
     }

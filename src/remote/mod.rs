@@ -2,7 +2,6 @@
 
 mod address;
 mod breaker;
-pub mod census;
 mod client;
 pub mod coherence;
 mod dispatch;
@@ -11,6 +10,7 @@ mod items;
 mod latency;
 mod link;
 mod protocol;
+pub mod registry;
 mod topology;
 
 pub use address::{Address, Endpoint, Options};
@@ -20,6 +20,8 @@ pub use items::Items;
 pub use latency::{Latency, SlowCall};
 pub use link::{Dedicated, Message, Node};
 pub use protocol::{Batch, Elements, Replies, Reply, Retry, Script};
+
+pub use crate::script;
 
 #[cfg(test)]
 mod tests;

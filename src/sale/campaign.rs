@@ -4,7 +4,6 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::catalog::{Fields, Part};
-use super::ledger::lua;
 use super::order::{Order, Quantities};
 use super::recovery::PastOrders;
 use super::sales::Sale;
@@ -13,10 +12,10 @@ use super::timeline::{Phase, Schedule, State};
 use super::wire::{self, Reader, YES};
 use crate::clock::Millis;
 use crate::error::{Error, Result, quoted};
-use crate::remote::Script;
+use crate::remote::{Script, script};
 
-static WARM: Script = Script::new(lua!("fill", "warm"));
-static PROGRESS: Script = Script::new(lua!("settle", "progress"));
+static WARM: Script = script!(Safe, "lua/ledger.lua", "lua/fill.lua", "lua/warm.lua");
+static PROGRESS: Script = script!(Safe, "lua/ledger.lua", "lua/settle.lua", "lua/progress.lua");
 
 pub struct Product {
     pub sku: Vec<u8>,

@@ -7,14 +7,13 @@ use std::iter;
 use std::time::Duration;
 
 use super::campaign::{Application, Campaign, read_products};
-use super::ledger::lua;
 use super::wire::{self, YES};
 use crate::clock::{self, Millis};
 use crate::error::{Error, Result};
-use crate::remote::{Reply, Retry, Script};
+use crate::remote::{Reply, Retry, Script, script};
 use crate::wait;
 
-static CATALOG: Script = Script::new(lua!("fill", "catalog"));
+static CATALOG: Script = script!(Safe, "lua/ledger.lua", "lua/fill.lua", "lua/catalog.lua");
 
 const VERSION_FIELD: &[u8] = b"version";
 const VERSION: &[u8] = b"1";

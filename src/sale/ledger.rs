@@ -7,18 +7,10 @@ use super::sold_out::SoldOut;
 use super::wire::{AGAIN, Answer, Standing};
 use crate::clock::{self, Millis};
 use crate::error::{Error, Result, quoted};
-use crate::remote::{Batch, Client, Reply, Retry, Script};
+use crate::remote::{Batch, Client, Reply, Retry, Script, script};
 use crate::shm::Table;
 
-/// The text of `lua/ledger.lua` followed by the named files.
-macro_rules! lua {
-    ($($file:literal),+) => {
-        concat!(include_str!("lua/ledger.lua"), $(include_str!(concat!("lua/", $file, ".lua"))),+)
-    };
-}
-pub(super) use lua;
-
-static RECOVER: Script = Script::new(lua!("fill", "recover"));
+static RECOVER: Script = script!(Safe, "lua/ledger.lua", "lua/fill.lua", "lua/recover.lua");
 const FENCE: &[u8] = include_bytes!("lua/fence.lua");
 
 /// How many replicas must have a change before it is reported, and how long to wait for them.
@@ -83,10 +75,8 @@ impl Ledger {
         keys: &[&[u8]],
         args: &[&[u8]],
     ) -> Result<(Answer, Option<Millis>)> {
-        let mut batch = Batch::new();
-        let reply = batch.script(script, Retry::Safe, keys, args);
         let asked = clock::now();
-        let answer = Answer::parse(self.client.run(&batch).get(reply)?.bytes()?)?;
+        let answer = Answer::parse(self.client.eval(script, keys, args).get(0)?.bytes()?)?;
         if answer.head.standing != Standing::Live {
             self.sold_out.forget()?;
         }

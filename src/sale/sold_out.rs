@@ -5,7 +5,7 @@
 //! While it stays empty no order for it can succeed, so an id that the page rules out is new.
 //!
 //! Pages are filed under a random stamp, and the stamp under the sale's news key. When units come
-//! back that key is written, the listener voids the stamp, and all pages are out of reach at once.
+//! back that key is written, the listener invalidates the stamp, and all pages are out of reach at once.
 //! A hold that expires writes nothing, so a page also ends when the next hold is due.
 
 use std::cell::RefCell;
@@ -154,7 +154,7 @@ impl SoldOut {
         let Some(stamp) = self.stamp(clock::coarse_now(), &mut key) else { return Ok(()) };
         order.items.iter().try_for_each(|(sku, _)| {
             stamp.page_key(fingerprint, sku, &mut key);
-            self.table.void(&Key::new(self.watch.space(), &key))
+            self.table.invalidate(&Key::new(self.watch.space(), &key))
         })
     }
 
@@ -174,16 +174,16 @@ impl SoldOut {
 
     fn make_stamp(&self, pages: u32) -> Result<()> {
         let now = clock::now();
-        let ticket = self.watch.ticket().filter(|ticket| self.watch.hears(*ticket, &self.news));
-        let Some(ticket) = ticket else { return Ok(()) };
-        let expires = now + ticket.life_cap.min(STAMP_LIFE);
-        let meta = Meta { expires, epoch: ticket.epoch, priority: Priority::High };
+        let permit = self.watch.permit().filter(|permit| self.watch.hears(*permit, &self.news));
+        let Some(permit) = permit else { return Ok(()) };
+        let expires = now + permit.life_cap.min(STAMP_LIFE);
+        let meta = Meta { expires, epoch: permit.epoch, priority: Priority::High };
         let value = [&os::random().to_le_bytes()[..], &pages.to_le_bytes()].concat();
         self.table.put(&self.news_key(), &value, meta, now).map(drop)
     }
 
     pub fn forget(&self) -> Result<()> {
-        self.table.void(&self.news_key())
+        self.table.invalidate(&self.news_key())
     }
 
     /// Also tells other hosts, where Redis will not.

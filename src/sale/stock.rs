@@ -1,20 +1,21 @@
 //! Loading, reserving, confirming and releasing.
 
-use super::ledger::{Ledger, Replication, lua};
+use super::ledger::{Ledger, Replication};
 use super::order::{MOST_SKUS, MOST_UNITS, Order, Quantities, check_id};
 use super::sold_out::{Fingerprint, Stamp, Verdict, filter_pages};
 use super::wire::{self, Level, NEVER, NO, Reader, Standing, YES};
 use crate::clock::{self, LONGEST, Millis};
 use crate::error::{Error, Result, quoted};
 use crate::os;
-use crate::remote::{Client, Script};
+use crate::remote::{Client, Script, script};
 use crate::shm::Table;
 
-static LOAD: Script = Script::new(lua!("fill", "load"));
-static RESERVE: Script = Script::new(concat!(include_str!("lua/reserve_one.lua"), lua!("settle", "reserve")));
-static CONCLUDE: Script = Script::new(lua!("settle", "conclude"));
-static RESTOCK: Script = Script::new(lua!("restock"));
-static LEVELS: Script = Script::new(lua!("settle", "levels"));
+static LOAD: Script = script!(Safe, "lua/ledger.lua", "lua/fill.lua", "lua/load.lua");
+static RESERVE: Script =
+    script!(Safe, "lua/reserve_one.lua", "lua/ledger.lua", "lua/settle.lua", "lua/reserve.lua");
+static CONCLUDE: Script = script!(Safe, "lua/ledger.lua", "lua/settle.lua", "lua/conclude.lua");
+static RESTOCK: Script = script!(Safe, "lua/ledger.lua", "lua/restock.lua");
+static LEVELS: Script = script!(Safe, "lua/ledger.lua", "lua/settle.lua", "lua/levels.lua");
 
 // The answers of reserve.lua.
 const OTHER_ORDER: u8 = 3;

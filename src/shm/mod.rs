@@ -2,6 +2,7 @@
 
 mod huge_pages;
 pub mod images;
+mod leader;
 mod mapping;
 mod mutex;
 mod path;
@@ -9,8 +10,10 @@ mod segment;
 pub mod table;
 #[cfg(test)]
 mod tests;
+pub mod versioned;
 pub mod words;
 
+pub use leader::{LeaderLease, Leadership, Periodic};
 pub use mutex::{RobustGuard, RobustMutex};
 pub use segment::{Segment, SegmentConfig, Shared};
-pub use table::{Change, Changes, EntrySize, Key, Meta, Priority, Record, Table, Usage, Witness};
+pub use table::{Change, Changes, EntrySize, Key, Meta, Priority, Record, Table, Usage, VersionStamp};

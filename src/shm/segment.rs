@@ -13,7 +13,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::huge_pages::HugePages;
 use super::mapping::{Mapping, OTHER_VERSION};
-use super::{RobustMutex, Witness, path};
+use super::{RobustMutex, VersionStamp, path};
 use crate::error::{Error, Result, quoted};
 use crate::{log, os};
 
@@ -243,18 +243,18 @@ impl Segment {
         self.hint_for(std::ptr::from_ref(region).addr())
     }
 
-    /// A form of `witness` that means the same in every process of the segment.
-    pub fn export(&self, witness: Witness) -> [u64; 2] {
-        [(witness.address() - self.mapping.start().addr()) as u64, witness.stamp_bits()]
+    /// A form of `version_stamp` that means the same in every process of the segment.
+    pub fn export(&self, version_stamp: VersionStamp) -> [u64; 2] {
+        [(version_stamp.address() - self.mapping.start().addr()) as u64, version_stamp.stamp_bits()]
     }
 
     /// Undoes [`Self::export`].
     #[inline(always)]
-    pub fn import(&self, [offset, stamp]: [u64; 2]) -> Witness {
+    pub fn import(&self, [offset, stamp]: [u64; 2]) -> VersionStamp {
         let index = offset as usize / size_of::<AtomicU64>();
         assert!(index < self.length / size_of::<AtomicU64>(), "shared memory is damaged");
         // SAFETY: the word is inside a mapping that is never unmapped, and is aligned.
-        Witness::from_parts(unsafe { &*self.mapping.start().cast::<AtomicU64>().add(index) }, stamp)
+        VersionStamp::from_parts(unsafe { &*self.mapping.start().cast::<AtomicU64>().add(index) }, stamp)
     }
 
     /// What [`Self::prefetch`] takes, in any process, to fetch the memory at `address`.

@@ -3,6 +3,7 @@
 //! A wait blocks its thread, unless the thread has a [`Scheduler`] and is running a coroutine:
 //! then it parks that coroutine alone, and ends early with an error if it is cancelled.
 
+mod backoff;
 mod scheduler;
 #[cfg(test)]
 mod tests;
@@ -15,9 +16,10 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
+pub use self::backoff::Backoff;
 pub use self::scheduler::{Job, Scheduler, in_coroutine, running_coroutine, set_scheduler};
 use crate::error::{Error, Result};
-use crate::os::readiness::{self, Bell, Interest};
+use crate::os::readiness::{self, EventFd, Interest};
 use crate::os::{self, futex};
 
 /// How often a coroutine looks for itself when nothing can be set up to wake it.
@@ -66,9 +68,9 @@ pub fn for_sockets(watched: &[(RawFd, Interest)], limit: Duration) -> Result<()>
 /// Lets the other coroutines that are ready run first.
 pub fn next_turn() -> Result<()> {
     // The shortest sleep is a millisecond, many times a round trip.
-    let Ok(bell) = Bell::new() else { return sleep(POLL) };
-    bell.ring();
-    for_sockets(&[(bell.fd(), Interest::Read)], POLL)
+    let Ok(event) = EventFd::new() else { return sleep(POLL) };
+    event.signal();
+    for_sockets(&[(event.fd(), Interest::Read)], POLL)
 }
 
 /// Runs `job`, which may block, on a helper thread. `None` if it has not ended within `limit`.
@@ -78,12 +80,12 @@ pub fn offload<T: Send + 'static>(
 ) -> Result<Option<T>> {
     let no_helper = |cause| Error::Unreachable(format!("cannot start a helper thread: {cause}"));
     let start = Instant::now();
-    let shared = Arc::new((Bell::new().map_err(no_helper)?, Mutex::new(None)));
+    let shared = Arc::new((EventFd::new().map_err(no_helper)?, Mutex::new(None)));
     let theirs = Arc::clone(&shared);
     os::spawn_helper("preheat-connect", move || {
         let outcome = job();
         *theirs.1.lock() = Some(outcome);
-        theirs.0.ring();
+        theirs.0.signal();
     })
     .map_err(no_helper)?;
     loop {

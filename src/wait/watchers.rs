@@ -1,7 +1,7 @@
 //! Turns a change in a word of shared memory into an event that a coroutine can wait for.
 //!
-//! An event loop cannot watch a futex, so a helper thread sleeps on each awaited word and rings a
-//! bell for each of its waiters.
+//! An event loop cannot watch a futex, so a helper thread sleeps on each awaited word and signals a
+//! event for each of its waiters.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use crate::os::readiness::Bell;
+use crate::os::readiness::EventFd;
 use crate::os::{self, PerProcess, futex};
 
 const MOST_THREADS: usize = 64;
@@ -22,26 +22,26 @@ const MOST_BELLS: usize = 256;
 const LINGER: Duration = Duration::from_secs(1);
 
 /// By the word's address. Each entry has a thread.
-type Waiters = HashMap<usize, Vec<(u32, Arc<Bell>)>>;
+type Waiters = HashMap<usize, Vec<(u32, Arc<EventFd>)>>;
 
 static WAITERS: PerProcess<Mutex<Waiters>> = PerProcess::new();
 
 pub struct Subscription {
     word: &'static AtomicU32,
-    bell: Arc<Bell>,
+    event: Arc<EventFd>,
 }
 
 impl Subscription {
     /// Readable once the word has changed.
     pub fn fd(&self) -> RawFd {
-        self.bell.fd()
+        self.event.fd()
     }
 }
 
 impl Drop for Subscription {
     fn drop(&mut self) {
         if let Some(waiters) = WAITERS.get().lock().get_mut(&self.word.as_ptr().addr()) {
-            waiters.retain(|(_, bell)| !Arc::ptr_eq(bell, &self.bell));
+            waiters.retain(|(_, event)| !Arc::ptr_eq(event, &self.event));
         }
     }
 }
@@ -52,10 +52,10 @@ pub fn subscribe(word: &'static AtomicU32, seen: u32) -> Option<Subscription> {
     if all.values().map(Vec::len).sum::<usize>() >= MOST_BELLS {
         return None;
     }
-    let bell = Arc::new(Bell::new().ok()?);
+    let event = Arc::new(EventFd::new().ok()?);
     if word.load(Ordering::SeqCst) != seen {
-        bell.ring();
-        return Some(Subscription { word, bell });
+        event.signal();
+        return Some(Subscription { word, event });
     }
     let has_room = all.len() < MOST_THREADS;
     let waiters = match all.entry(word.as_ptr().addr()) {
@@ -66,8 +66,8 @@ pub fn subscribe(word: &'static AtomicU32, seen: u32) -> Option<Subscription> {
         }
         Entry::Vacant(_) => return None,
     };
-    waiters.push((seen, Arc::clone(&bell)));
-    Some(Subscription { word, bell })
+    waiters.push((seen, Arc::clone(&event)));
+    Some(Subscription { word, event })
 }
 
 fn watch(word: &'static AtomicU32) {
@@ -75,7 +75,7 @@ fn watch(word: &'static AtomicU32) {
         let mut all = WAITERS.get().lock();
         let Entry::Occupied(mut waiters) = all.entry(word.as_ptr().addr()) else { return };
         let value = word.load(Ordering::SeqCst);
-        waiters.get_mut().extract_if(.., |(seen, _)| *seen != value).for_each(|(_, bell)| bell.ring());
+        waiters.get_mut().extract_if(.., |(seen, _)| *seen != value).for_each(|(_, event)| event.signal());
         if waiters.get().is_empty() {
             waiters.remove();
             return;

@@ -3,19 +3,20 @@
 //! They become entries on the way in and lose their header on the way out, so the rest of the cache
 //! sees no difference. The lease is in a side key.
 
-use super::redis::{RedisStore, begin_items, begun, claim_argument, each, script, span, sum};
+use super::redis::{RedisStore, begin_items, begun, claim_argument, each, span, sum};
 use super::{Begun, Claim, Each, Incremented, Store, Stored, TagState, Terms, Verdict, Write};
 use crate::cache::entry::{self, Timing, Token};
 use crate::cache::{Key, payload};
 use crate::clock::{self, FOREVER, Millis};
 use crate::error::{Error, Result};
-use crate::remote::{Client, Items, Replies, Reply, Retry, Script};
+use crate::remote::{Client, Items, Replies, Reply, Script, script};
 
-static BEGIN: Script = script!("bare_begin.lua");
-static COMMIT: Script = script!("bare_commit.lua");
-static ABORT: Script = script!("bare_abort.lua");
-static WRITE: Script = script!("bare_write.lua");
-static RESTORE: Script = script!("bare_restore.lua");
+static BEGIN: Script = script!(Safe, "lua/entry.lua", "lua/bare_begin.lua");
+static COMMIT: Script = script!(Safe, "lua/entry.lua", "lua/bare_commit.lua");
+static ABORT: Script = script!(Safe, "lua/entry.lua", "lua/bare_abort.lua");
+static WRITE: Script = script!(Safe, "lua/entry.lua", "lua/bare_write.lua");
+static WRITE_ONCE: Script = script!(Never, "lua/entry.lua", "lua/bare_write.lua");
+static RESTORE: Script = script!(Safe, "lua/entry.lua", "lua/bare_restore.lua");
 
 const NULL: &[u8] = b"__NULL__";
 const LEASE_SUFFIX: &[u8] = b":preheat-lease";
@@ -39,11 +40,11 @@ impl BareStore {
 
     fn run_writes<'a>(
         &self,
+        script: &'static Script,
         action: &str,
-        retry: Retry,
         writes: impl IntoIterator<Item = (&'a Key, &'a [u8], Millis)>,
     ) -> Replies {
-        let mut items = Items::new(&WRITE, retry, &[action.as_bytes()]);
+        let mut items = Items::new(script, &[action.as_bytes()]);
         for (key, text, life) in writes {
             self.push(&mut items, key, &[text, &span(life)]);
         }
@@ -66,7 +67,7 @@ impl Store for BareStore {
     }
 
     fn commit(&self, writes: &[(Token, Write)]) -> Each<bool> {
-        let mut items = Items::new(&COMMIT, Retry::Safe, &[]);
+        let mut items = Items::new(&COMMIT, &[]);
         for (generation, write) in writes {
             self.push(&mut items, write.key, &[generation, text_of(&write.entry), &span(write.life)]);
         }
@@ -74,18 +75,18 @@ impl Store for BareStore {
     }
 
     fn abort(&self, leases: &[(Token, &Key)], owner: Token, _: Millis) -> Each<()> {
-        let mut items = Items::new(&ABORT, Retry::Safe, &[&owner, b"0"]);
+        let mut items = Items::new(&ABORT, &[&owner, b"0"]);
         leases.iter().for_each(|(generation, key)| self.push(&mut items, key, &[generation]));
         each(&self.0.client.run_items(&items), leases.len(), |_| Ok(()))
     }
 
     fn write(&self, writes: &[Write]) -> Each<()> {
         let texts = writes.iter().map(|write| (write.key, text_of(&write.entry), write.life));
-        each(&self.run_writes("set", Retry::Safe, texts), writes.len(), |_| Ok(()))
+        each(&self.run_writes(&WRITE, "set", texts), writes.len(), |_| Ok(()))
     }
 
     fn restore(&self, writes: &[Write]) -> Each<bool> {
-        let mut items = Items::new(&RESTORE, Retry::Safe, &[]);
+        let mut items = Items::new(&RESTORE, &[]);
         for write in writes {
             self.push(&mut items, write.key, &[text_of(&write.entry), &span(write.life)]);
         }
@@ -93,13 +94,13 @@ impl Store for BareStore {
     }
 
     fn add(&self, write: &Write, _: &[u8]) -> Result<Option<Stored>> {
-        let replies = self.run_writes("add", Retry::Never, [(write.key, text_of(&write.entry), write.life)]);
+        let replies = self.run_writes(&WRITE_ONCE, "add", [(write.key, text_of(&write.entry), write.life)]);
         Ok(matches!(replies.get(0)?, Reply::Int(0)).then(|| Stored::new(entry_of(b""), FOREVER)))
     }
 
     fn increment(&self, zero: &Write, by: i64, _: &Verdict) -> Result<Incremented> {
         let by = by.to_string();
-        let replies = self.run_writes("increment", Retry::Never, [(zero.key, by.as_bytes(), zero.life)]);
+        let replies = self.run_writes(&WRITE_ONCE, "increment", [(zero.key, by.as_bytes(), zero.life)]);
         sum(replies.get(0)?, zero.key)
     }
 
@@ -109,7 +110,7 @@ impl Store for BareStore {
 
     fn delete(&self, keys: &[&Key]) -> Each<()> {
         let deletes = keys.iter().map(|key| (*key, &b""[..], FOREVER));
-        each(&self.run_writes("delete", Retry::Safe, deletes), keys.len(), |_| Ok(()))
+        each(&self.run_writes(&WRITE, "delete", deletes), keys.len(), |_| Ok(()))
     }
 
     fn clear(&self, prefix: &[u8]) -> Result<()> {

@@ -10,22 +10,15 @@ use crate::cache::Key;
 use crate::cache::entry::{self, Contents, Token};
 use crate::clock::{self, FOREVER, LONGEST, Millis};
 use crate::error::{Error, Result};
-use crate::remote::{Batch, Client, Items, Replies, Reply, Retry, Script};
+use crate::remote::{Batch, Client, Items, Replies, Reply, Retry, Script, script};
 
-macro_rules! script {
-    ($file:literal) => {
-        Script::new(concat!(include_str!("lua/entry.lua"), include_str!(concat!("lua/", $file))))
-    };
-}
-pub(super) use script;
-
-static BEGIN: Script = script!("begin.lua");
-static COMMIT: Script = script!("commit.lua");
-static ABORT: Script = script!("abort.lua");
-static ADD: Script = script!("add.lua");
-static INCREMENT: Script = script!("increment.lua");
-static EXTEND: Script = script!("extend.lua");
-static TOKENS: Script = script!("tokens.lua");
+static BEGIN: Script = script!(Safe, "lua/entry.lua", "lua/begin.lua");
+static COMMIT: Script = script!(Safe, "lua/entry.lua", "lua/commit.lua");
+static ABORT: Script = script!(Safe, "lua/entry.lua", "lua/abort.lua");
+static ADD: Script = script!(Never, "lua/entry.lua", "lua/add.lua");
+static INCREMENT: Script = script!(Never, "lua/entry.lua", "lua/increment.lua");
+static EXTEND: Script = script!(Safe, "lua/entry.lua", "lua/extend.lua");
+static TOKENS: Script = script!(Safe, "lua/entry.lua", "lua/tokens.lua");
 
 /// Keeps one command from holding Redis up for long.
 const KEYS_A_COMMAND: usize = 512;
@@ -88,14 +81,8 @@ impl RedisStore {
         entries
     }
 
-    fn run_one(&self, script: &'static Script, retry: Retry, key: &Key, arguments: &[&[u8]]) -> Replies {
-        let mut batch = Batch::new();
-        batch.script(script, retry, &[&key.full], arguments);
-        self.client.run(&batch)
-    }
-
     fn run_tokens(&self, tags: &[&Key], needed: Millis, life: Millis, is_replacing: bool) -> Each<TagState> {
-        let mut items = Items::new(&TOKENS, Retry::Safe, &[&span(needed), &span(life), flag(is_replacing)]);
+        let mut items = Items::new(&TOKENS, &[&span(needed), &span(life), flag(is_replacing)]);
         for tag in tags {
             items.push(&[&tag.full], &[&entry::random_token()]);
         }
@@ -128,7 +115,7 @@ impl Store for RedisStore {
     }
 
     fn commit(&self, writes: &[(Token, Write)]) -> Each<bool> {
-        let mut items = Items::new(&COMMIT, Retry::Safe, &[]);
+        let mut items = Items::new(&COMMIT, &[]);
         for (generation, write) in writes {
             items.push(&[&write.key.full], &[generation, &write.entry, &span(write.life)]);
         }
@@ -136,7 +123,7 @@ impl Store for RedisStore {
     }
 
     fn abort(&self, leases: &[(Token, &Key)], owner: Token, pause: Millis) -> Each<()> {
-        let mut items = Items::new(&ABORT, Retry::Safe, &[&owner, &span(pause)]);
+        let mut items = Items::new(&ABORT, &[&owner, &span(pause)]);
         for (generation, key) in leases {
             items.push(&[&key.full], &[generation]);
         }
@@ -163,7 +150,7 @@ impl Store for RedisStore {
 
     fn add(&self, write: &Write, void: &[u8]) -> Result<Option<Stored>> {
         let now = clock::now();
-        match self.run_one(&ADD, Retry::Never, write.key, &[&write.entry, &span(write.life), void]).get(0)? {
+        match self.client.eval(&ADD, &[&write.key.full], &[&write.entry, &span(write.life), void]).get(0)? {
             Reply::Int(_) => Ok(None),
             existing => stored(existing, now, <[u8]>::to_vec).map(Some),
         }
@@ -173,14 +160,14 @@ impl Store for RedisStore {
         let (by, now) = (by.to_string(), clock::now());
         let arguments: [&[u8]; 5] =
             [&zero.entry, &span(zero.life), by.as_bytes(), &verdict.fingerprint, flag(verdict.is_void)];
-        match self.run_one(&INCREMENT, Retry::Never, zero.key, &arguments).get(0)? {
+        match self.client.eval(&INCREMENT, &[&zero.key.full], &arguments).get(0)? {
             tagged @ Reply::Array(_) => stored(tagged, now, <[u8]>::to_vec).map(Incremented::Tagged),
             other => sum(other, zero.key),
         }
     }
 
     fn extend(&self, key: &Key, fingerprint: &[u8], life: Millis) -> Result<()> {
-        self.run_one(&EXTEND, Retry::Safe, key, &[fingerprint, &span(life)]).get(0).map(drop)
+        self.client.eval(&EXTEND, &[&key.full], &[fingerprint, &span(life)]).get(0).map(drop)
     }
 
     fn delete(&self, keys: &[&Key]) -> Each<()> {
@@ -245,7 +232,7 @@ pub(super) fn begin_items(script: &'static Script, terms: &Terms) -> Items {
         flag(terms.is_forced),
         flag(terms.wants_payload),
     ];
-    Items::new(script, Retry::Safe, &arguments)
+    Items::new(script, &arguments)
 }
 
 pub(super) fn claim_argument(claim: &Claim) -> Vec<u8> {

@@ -7,7 +7,7 @@ use super::{
     Write, not_an_int, with_slack,
 };
 use crate::cache::entry::{self, Contents, Header, LeaseMark, Timing, Token};
-use crate::cache::found::Proof;
+use crate::cache::found::Validator;
 use crate::cache::{Key, payload};
 use crate::clock::{self, FOREVER, LONGEST, Millis};
 use crate::error::{Error, Result, quoted};
@@ -41,11 +41,11 @@ impl SharedStore {
     }
 
     #[inline]
-    pub fn peek(&self, key: &Key, now: Millis) -> Option<(Stored, Proof)> {
-        let (mut stored, _, witness) = Stored::read(self.table, &self.table_key(key), now)?;
+    pub fn peek(&self, key: &Key, now: Millis) -> Option<(Stored, Validator)> {
+        let (mut stored, _, version_stamp) = Stored::read(self.table, &self.table_key(key), now)?;
         let (entry, expires) = Contents::of(stored.entry(), stored.expires, now).entry?;
         stored.narrow(entry.len(), expires);
-        Some((stored, Proof::new(witness, 0, expires)))
+        Some((stored, Validator::new(version_stamp, 0, expires)))
     }
 
     pub fn keys(&self, prefix: &[u8]) -> Vec<Vec<u8>> {
@@ -58,7 +58,7 @@ impl SharedStore {
             let contents = record.map(|record| Contents::of(record.value, record.meta.expires, now));
             // Ending a lease is not a use of its key, or a scan would promote all that it loads.
             if let (Some(record), Some(Contents { lease: None, .. })) = (record, &contents) {
-                record.witness.touch();
+                record.version_stamp.touch();
             }
             let (edit, outcome) = decide(contents.unwrap_or_default(), now);
             let change = match edit {
@@ -205,11 +205,11 @@ impl Store for SharedStore {
     }
 
     fn delete(&self, keys: &[&Key]) -> Each<()> {
-        keys.iter().map(|key| self.table.void(&self.table_key(key))).collect()
+        keys.iter().map(|key| self.table.invalidate(&self.table_key(key))).collect()
     }
 
     fn clear(&self, prefix: &[u8]) -> Result<()> {
-        self.table.void_prefix(self.space, prefix)
+        self.table.invalidate_prefix(self.space, prefix)
     }
 
     fn tokens(&self, tags: &[&Key], life: Millis) -> Each<TagState> {

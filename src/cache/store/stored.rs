@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use crate::clock::Millis;
 use crate::remote::Replies;
-use crate::shm::{self, Meta, Table, Witness};
+use crate::shm::{self, Meta, Table, VersionStamp};
 
 const LARGEST_SPARE: usize = 256 << 10;
 
@@ -42,14 +42,14 @@ impl Stored {
     }
 
     #[inline]
-    pub fn read(table: &Table, key: &shm::Key, now: Millis) -> Option<(Self, Meta, Witness)> {
+    pub fn read(table: &Table, key: &shm::Key, now: Millis) -> Option<(Self, Meta, VersionStamp)> {
         let mut buffer = SPARE.take();
-        let Some(shm::Record { value, meta, witness }) = table.read(key, now, &mut buffer) else {
+        let Some(shm::Record { value, meta, version_stamp }) = table.read(key, now, &mut buffer) else {
             spare(buffer);
             return None;
         };
         let entry = range_of(value.as_ptr_range(), &buffer);
-        Some((Self { buffer: Buffer::Own(buffer), entry, expires: meta.expires }, meta, witness))
+        Some((Self { buffer: Buffer::Own(buffer), entry, expires: meta.expires }, meta, version_stamp))
     }
 
     /// Keeps only the last `length` bytes.

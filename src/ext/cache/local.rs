@@ -5,7 +5,7 @@ use std::mem;
 use ext_php_rs::types::{ZendStr, Zval};
 
 use super::State;
-use crate::cache::{self, Found, Proof};
+use crate::cache::{self, Found, Validator};
 use crate::clock::Millis;
 use crate::error::Result;
 use crate::ext::codec::{Decoded, Form};
@@ -39,7 +39,7 @@ impl State {
         {
             Some(form)
         } else {
-            self.copies.read(key, |proof| cache::confirms(self.watch, proof), out)?
+            self.copies.read(key, |validator| cache::confirms(self.watch, validator), out)?
         };
         let is_hit = match form {
             Some(Form::Plan) => self.build_in_place(out)?,
@@ -69,8 +69,8 @@ impl State {
         // Taken, not borrowed: decoding an object can run code that reads this cache.
         let mut scratch = self.scratch.take().unwrap_or_default();
         let mut value = None;
-        if let Some((payload, proof)) = self.core.read_plainly(layout::text(name), &mut scratch) {
-            value = self.decode_and_keep(name, payload, Some(proof))?;
+        if let Some((payload, validator)) = self.core.read_plainly(layout::text(name), &mut scratch) {
+            value = self.decode_and_keep(name, payload, Some(validator))?;
             value.as_ref().inspect(|value| self.count_hit(Read::SharedHit, name, value));
         }
         self.scratch.set(Some(scratch).filter(|scratch| scratch.is_worth_keeping()));
@@ -79,9 +79,9 @@ impl State {
 
     #[inline(always)]
     fn count_hit(&self, level: Read, name: &ZendStr, value: &Zval) {
-        self.core.tally.count(level);
+        self.core.reads.count(level);
         if matches!(layout::view(value), layout::View::Null) {
-            self.core.tally.count(Read::NullHit);
+            self.core.reads.count(Read::NullHit);
         }
         self.core.record(layout::text(name));
     }
@@ -89,19 +89,24 @@ impl State {
     /// The entry's value, which may be kept decoded for later reads.
     #[inline]
     pub(super) fn decode(&self, name: &ZendStr, found: &Found, now: Millis) -> Result<Option<Zval>> {
-        self.decode_and_keep(name, found.payload(), found.proof(now))
+        self.decode_and_keep(name, found.payload(), found.validator(now))
     }
 
     #[inline(always)]
-    fn decode_and_keep(&self, name: &ZendStr, payload: &[u8], proof: Option<Proof>) -> Result<Option<Zval>> {
+    fn decode_and_keep(
+        &self,
+        name: &ZendStr,
+        payload: &[u8],
+        validator: Option<Validator>,
+    ) -> Result<Option<Zval>> {
         let Some(decoded) = self.codec.parse(payload)? else { return Ok(None) };
-        if let Some(proof) = proof.filter(|_| decoded.form != Form::Objects) {
+        if let Some(validator) = validator.filter(|_| decoded.form != Form::Objects) {
             let key = self.kept_key(name);
             if self.decodes.replace(self.decodes.get() + 1) % DECODES_A_SAMPLE == DECODES_A_SAMPLE - 1 {
-                host()?.segment.prefer_huge_page(proof.witness_address());
+                host()?.segment.prefer_huge_page(validator.version_stamp_address());
             }
-            if !self.images.is_some_and(|images| images.offer(key, self.watch, &decoded, &proof)) {
-                self.copies.offer(key, &decoded, proof);
+            if !self.images.is_some_and(|images| images.offer(key, self.watch, &decoded, &validator)) {
+                self.copies.offer(key, &decoded, validator);
             }
         }
         self.codec.finish(decoded)

@@ -21,7 +21,7 @@ use super::codec::Codec;
 use super::copies::Copies;
 use super::images::ImageReader;
 use super::zend::{self, Call, Class};
-use crate::cache::{Cache, MOST_TAGS, Proof, Scratch};
+use crate::cache::{Cache, MOST_TAGS, Scratch, Validator};
 use crate::error::Result;
 use crate::remote::coherence::Watch;
 
@@ -31,7 +31,7 @@ const FALLBACK_SLOT: usize = 0;
 pub struct State {
     pub core: Cache,
     pub codec: Codec,
-    copies: Copies<Proof>,
+    copies: Copies<Validator>,
     images: Option<&'static ImageReader>,
     /// Tells this address, prefix and codec from others among the copies and the images.
     scope: u64,

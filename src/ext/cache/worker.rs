@@ -6,7 +6,7 @@ use std::ptr;
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::cache::{Levels, Proof};
+use crate::cache::{Levels, Validator};
 use crate::error::Result;
 use crate::ext::copies::{self, Copies, Verifiable};
 use crate::ext::host;
@@ -17,19 +17,19 @@ pub struct Scope {
     pub levels: &'static Levels,
     /// Stands for the address, the prefix and the codec, in every process of the host.
     pub id: u64,
-    pub copies: Copies<Proof>,
+    pub copies: Copies<Validator>,
 }
 
-impl Verifiable for Proof {
+impl Verifiable for Validator {
     fn address(&self) -> usize {
-        self.witness_address()
+        self.version_stamp_address()
     }
 }
 
 type ByPrefix = BTreeMap<Vec<u8>, (&'static Levels, u64)>;
 
 struct Worker {
-    copies: Copies<Proof>,
+    copies: Copies<Validator>,
     /// By client and codec.
     levels: BTreeMap<(usize, bool), ByPrefix>,
 }
@@ -58,7 +58,7 @@ pub fn scope(client: Option<&'static Client>, prefix: &[u8], is_bare: bool) -> R
 }
 
 /// Not borrowed from the worker, since dropping a copy can run code that builds a cache.
-fn copies() -> Option<Copies<Proof>> {
+fn copies() -> Option<Copies<Validator>> {
     WORKER.with_borrow(|worker| worker.as_ref().map(|worker| worker.copies.clone()))
 }
 

@@ -22,7 +22,7 @@ struct Header<P> {
     position: u32,
     /// Set by a hit, and cleared by eviction's passing hand.
     is_fresh: bool,
-    proof: P,
+    validator: P,
     decoded: ManuallyDrop<Decoded>,
 }
 
@@ -59,7 +59,7 @@ impl<P> Entry<P> {
         decoded: &Decoded,
         snapshot: Snapshot,
         value_bytes: usize,
-        proof: P,
+        validator: P,
     ) -> Option<Self> {
         let (key_length, snapshot_words) = (key.bytes.len(), snapshot.0.len());
         // SAFETY: the allocation has room for the header, the padded key and the snapshot.
@@ -74,7 +74,7 @@ impl<P> Entry<P> {
                 value_bytes,
                 position: 0,
                 is_fresh: true,
-                proof,
+                validator,
                 decoded: ManuallyDrop::new(Decoded {
                     value: decoded.value.shallow_clone(),
                     form: decoded.form,
@@ -139,8 +139,8 @@ impl<P> Entry<P> {
     }
 
     #[inline(always)]
-    pub fn proof(&self) -> &P {
-        &self.header().proof
+    pub fn validator(&self) -> &P {
+        &self.header().validator
     }
 
     #[inline(always)]

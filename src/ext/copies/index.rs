@@ -17,7 +17,7 @@ const PLACES_LINES: usize = 6;
 struct Slot<P> {
     hash: u64,
     entry: Entry<P>,
-    proof_address: usize,
+    validator_address: usize,
     /// Of the value's header and places, or zero.
     array_addresses: [usize; 2],
 }
@@ -28,7 +28,7 @@ impl<P> Slot<P> {
         let fetch_lines =
             |start: usize, lines| (0..lines).for_each(|line| prefetch(start + line * CACHE_LINE));
         let [header, places] = self.array_addresses;
-        prefetch(self.proof_address);
+        prefetch(self.validator_address);
         fetch_lines(self.entry.address(), if header == 0 { 2 } else { ENTRY_LINES });
         if header != 0 {
             fetch_lines(header, 2);
@@ -75,8 +75,10 @@ impl<P: Verifiable> Index<P> {
     /// The entry's hash is not here yet.
     pub fn insert(&mut self, entry: Entry<P>) {
         let (hash, secret) = (entry.hash(), self.secret);
-        let (proof_address, array_addresses) = (entry.proof().address(), entry.snapshot().addresses());
-        let slot = Slot { hash, entry, proof_address, array_addresses: array_addresses.unwrap_or_default() };
+        let (validator_address, array_addresses) =
+            (entry.validator().address(), entry.snapshot().addresses());
+        let slot =
+            Slot { hash, entry, validator_address, array_addresses: array_addresses.unwrap_or_default() };
         self.slots.insert_unique(spread(hash, secret), slot, |slot| spread(slot.hash, secret));
     }
 

@@ -27,13 +27,13 @@ const LIMIT_SHARE: usize = 4;
 /// PHP takes memory in chunks of this size, and counts those against the limit.
 const CHUNK: usize = 2 << 20;
 
-/// The caller's proof that a copy is still true.
+/// The caller's validator that a copy is still true.
 pub trait Verifiable {
     /// The memory that a check will read, to be fetched along with the copy.
     fn address(&self) -> usize;
 }
 
-/// One thread's copies, each with its proof.
+/// One thread's copies, each with its validator.
 pub struct Copies<P>(Rc<RefCell<Store<P>>>);
 
 #[derive(Debug, Clone, Copy)]
@@ -65,7 +65,7 @@ impl<P: Verifiable> Copies<P> {
     #[inline(always)]
     pub fn read(&self, key: Key, is_true: impl FnOnce(&P) -> bool, out: &mut Zval) -> Result<Option<Form>> {
         let Some(entry) = self.0.borrow().find(key) else { return Ok(None) };
-        let condition = if is_true(entry.proof()) { entry.condition() } else { Condition::Changed };
+        let condition = if is_true(entry.validator()) { entry.condition() } else { Condition::Changed };
         if condition == Condition::Changed {
             self.change(|store| store.remove(entry));
             return Ok(None);
@@ -81,10 +81,10 @@ impl<P: Verifiable> Copies<P> {
 
     /// Keeps `decoded`, which is new and plain, if its key was offered a short while ago and there is room.
     #[inline]
-    pub fn offer(&self, key: Key, decoded: &Decoded, proof: P) {
+    pub fn offer(&self, key: Key, decoded: &Decoded, validator: P) {
         let most_bytes = zend::memory_limit().map_or(usize::MAX, |limit| limit / LIMIT_SHARE);
         if self.0.borrow_mut().is_worth_keeping(key, most_bytes) && IS_OPEN.get() {
-            self.change(|store| store.admit(key, decoded, proof, most_bytes));
+            self.change(|store| store.admit(key, decoded, validator, most_bytes));
             zend::allow_beyond_limit((self.usage().bytes + CHUNK / 2) / CHUNK * CHUNK);
         }
     }

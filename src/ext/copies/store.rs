@@ -85,7 +85,7 @@ impl<P: Verifiable> Store<P> {
         victim
     }
 
-    pub fn admit(&mut self, key: Key, decoded: &Decoded, proof: P, most_bytes: usize) -> Option<()> {
+    pub fn admit(&mut self, key: Key, decoded: &Decoded, validator: P, most_bytes: usize) -> Option<()> {
         let limit = self.limit.min(most_bytes);
         if let Some(older) = self.index.find(key) {
             self.remove(older);
@@ -98,7 +98,7 @@ impl<P: Verifiable> Store<P> {
         while self.used_with(bytes) > limit {
             self.evict_one()?;
         }
-        let entry = Entry::new(key, decoded, Snapshot(&words), value_bytes, proof)?;
+        let entry = Entry::new(key, decoded, Snapshot(&words), value_bytes, validator)?;
         entry.set_position(self.entries.len());
         self.entries.push(entry);
         self.index.insert(entry);

@@ -20,7 +20,7 @@ use super::codec::{Decoded, Form};
 use super::host::Host;
 use super::settings;
 use super::zend::layout::share;
-use crate::cache::{self, Proof};
+use crate::cache::{self, Validator};
 use crate::clock;
 use crate::error::Result;
 use crate::remote::coherence::Watch;
@@ -32,11 +32,11 @@ use freeze::Freezer;
 /// gets in at once, while keys that outnumber the room do not pay for an image on every read.
 const OFFERS_PER_EVICTION: u32 = 8;
 
-/// The start of an image's body. The words of its proof follow, and then the strings and arrays.
+/// The start of an image's body. The words of its validator follow, and then the strings and arrays.
 #[repr(C)]
 struct Head {
     value: ManuallyDrop<Zval>,
-    proof_words: u32,
+    validator_words: u32,
     form: Form,
 }
 
@@ -85,8 +85,9 @@ impl ImageReader {
     pub fn read(&self, key: Key, watch: Option<&Watch>, out: &mut Zval) -> Option<Form> {
         // SAFETY: the reader has pinned the body, which `offer` wrote.
         unsafe {
-            let fetch_witness = |hint| self.segment.prefetch(hint);
-            let body = self.reader.borrow_mut().find(key, fetch_witness, |body| self.is_true(body, watch))?;
+            let fetch_version_stamp = |hint| self.segment.prefetch(hint);
+            let body =
+                self.reader.borrow_mut().find(key, fetch_version_stamp, |body| self.is_true(body, watch))?;
             let head = &*body.cast::<Head>();
             share(&head.value, out);
             Some(head.form)
@@ -97,29 +98,30 @@ impl ImageReader {
     unsafe fn is_true(&self, body: *const u8, watch: Option<&Watch>) -> bool {
         let head = body.cast::<Head>();
         // SAFETY: the caller passes a body that `offer` wrote, and keeps it from being reused.
-        let proof = unsafe { slice::from_raw_parts(head.add(1).cast(), (*head).proof_words as usize) };
-        cache::confirms_exported(watch, self.segment, proof)
+        let validator =
+            unsafe { slice::from_raw_parts(head.add(1).cast(), (*head).validator_words as usize) };
+        cache::confirms_exported(watch, self.segment, validator)
     }
 
     /// Makes an image of `decoded` if the host has read its entry before. False if images are of no
     /// use for it: there is no room, or this request has pinned all that one may.
     #[inline]
-    pub fn offer(&self, key: Key, watch: Option<&Watch>, decoded: &Decoded, proof: &Proof) -> bool {
+    pub fn offer(&self, key: Key, watch: Option<&Watch>, decoded: &Decoded, validator: &Validator) -> bool {
         let is_its_turn = || {
             let offers = self.offers_while_crowded.get().wrapping_add(1);
             self.offers_while_crowded.set(offers);
             offers.is_multiple_of(OFFERS_PER_EVICTION)
         };
-        let is_wanted = || proof.is_reread() && (!self.images.is_crowded() || is_its_turn());
+        let is_wanted = || validator.is_reread() && (!self.images.is_crowded() || is_its_turn());
         if self.reader.borrow().is_full() {
             return false;
         }
         if !is_wanted() {
             return true;
         }
-        let has_image = self.admit(key, watch, decoded, proof);
+        let has_image = self.admit(key, watch, decoded, validator);
         if let Some([image, bucket]) = self.images.sample_addresses(key).filter(|_| has_image) {
-            for address in [image, bucket, proof.witness_address()] {
+            for address in [image, bucket, validator.version_stamp_address()] {
                 self.segment.prefer_huge_page(address);
             }
         }
@@ -128,22 +130,23 @@ impl ImageReader {
 
     /// Nothing here calls PHP or its allocator, so no fatal error can come while the lock is held.
     #[inline(never)]
-    fn admit(&self, key: Key, watch: Option<&Watch>, decoded: &Decoded, proof: &Proof) -> bool {
+    fn admit(&self, key: Key, watch: Option<&Watch>, decoded: &Decoded, validator: &Validator) -> bool {
         let Some(writer) = self.images.writer() else { return false };
         // SAFETY: the writer keeps the body from being reused.
         if writer.find(key).is_some_and(|body| unsafe { self.is_true(body, watch) }) {
             return true;
         }
         let Some(freezer) = Freezer::measure(&decoded.value, &writer) else { return false };
-        let (hint, proof) = (self.segment.hint_for(proof.witness_address()), proof.export(self.segment));
-        let head_bytes = size_of::<Head>() + size_of_val(&*proof);
+        let (hint, validator) =
+            (self.segment.hint_for(validator.version_stamp_address()), validator.export(self.segment));
+        let head_bytes = size_of::<Head>() + size_of_val(&*validator);
         writer.insert(key, hint, head_bytes + freezer.bytes(), clock::coarse_now(), |mut room| {
             let head = room.take(head_bytes).writable.cast::<Head>();
             let value = ManuallyDrop::new(Zval::new());
-            // SAFETY: the room has been measured for the head, the proof and the value.
+            // SAFETY: the room has been measured for the head, the validator and the value.
             unsafe {
-                head.write(Head { value, proof_words: proof.len() as u32, form: decoded.form });
-                head.add(1).cast::<u64>().copy_from_nonoverlapping(proof.as_ptr(), proof.len());
+                head.write(Head { value, validator_words: validator.len() as u32, form: decoded.form });
+                head.add(1).cast::<u64>().copy_from_nonoverlapping(validator.as_ptr(), validator.len());
                 freezer.write(&decoded.value, room, (&raw mut (*head).value).cast());
             }
         })

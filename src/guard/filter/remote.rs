@@ -5,22 +5,16 @@ use super::header::{Header, Position};
 use super::rebuild::{BuildToken, LEASE};
 use crate::error::Result;
 use crate::guard::name;
-use crate::remote::{Batch, Client, Replies, Reply, Retry, Script};
+use crate::remote::{Client, Replies, Reply, Script, script};
 
-macro_rules! script {
-    ($($file:literal),*) => {
-        Script::new(concat!(include_str!("lua/bitmap.lua"), $(include_str!(concat!("lua/", $file))),*))
-    };
-}
-
-static ADD: Script = script!("add.lua");
-static POLL: Script = script!("poll.lua");
-static DOWNLOAD: Script = script!("download.lua");
-static DISCARD: Script = script!("discard.lua");
-static BEGIN: Script = script!("builds.lua", "begin.lua");
-static UPLOAD: Script = script!("builds.lua", "upload.lua");
-static SWAP: Script = script!("builds.lua", "swap.lua");
-static ABANDON: Script = script!("builds.lua", "abandon.lua");
+static ADD: Script = script!(Safe, "lua/bitmap.lua", "lua/add.lua");
+static POLL: Script = script!(Safe, "lua/bitmap.lua", "lua/poll.lua");
+static DOWNLOAD: Script = script!(Safe, "lua/bitmap.lua", "lua/download.lua");
+static DISCARD: Script = script!(Safe, "lua/bitmap.lua", "lua/discard.lua");
+static BEGIN: Script = script!(Safe, "lua/bitmap.lua", "lua/builds.lua", "lua/begin.lua");
+static UPLOAD: Script = script!(Safe, "lua/bitmap.lua", "lua/builds.lua", "lua/upload.lua");
+static SWAP: Script = script!(Never, "lua/bitmap.lua", "lua/builds.lua", "lua/swap.lua");
+static ABANDON: Script = script!(Safe, "lua/bitmap.lua", "lua/builds.lua", "lua/abandon.lua");
 
 /// Each request keeps Redis busy for a few milliseconds at most.
 pub const KEYS_PER_REQUEST: usize = 256;
@@ -39,9 +33,7 @@ impl RemoteFilter {
     }
 
     fn run(&self, script: &'static Script, args: &[&[u8]]) -> Replies {
-        let mut batch = Batch::new();
-        batch.script(script, Retry::Safe, &self.keys.each_ref().map(Vec::as_slice), args);
-        self.client.run(&batch)
+        self.client.eval(script, &self.keys.each_ref().map(Vec::as_slice), args)
     }
 
     pub fn add(&self, digests: &[Digest]) -> Result<()> {
@@ -84,43 +76,34 @@ impl RemoteFilter {
     }
 
     /// False if the rebuild cannot be finished.
-    fn run_build(
-        &self,
-        script: &'static Script,
-        retry: Retry,
-        token: BuildToken,
-        args: &[&[u8]],
-    ) -> Result<bool> {
+    fn run_build(&self, script: &'static Script, token: BuildToken, args: &[&[u8]]) -> Result<bool> {
         let (token, lease) = (format!("{token:016x}"), digits(LEASE));
         let upload = name::redis_key("filter", &format!("upload-{token}"), &self.name);
         let keys: Vec<&[u8]> = self.keys.iter().chain([&upload]).map(Vec::as_slice).collect();
-        let mut batch = Batch::new();
-        batch.script(script, retry, &keys, &[&[token.as_bytes(), &lease], args].concat());
-        Ok(self.client.run(&batch).get(0)?.int()? == 1)
+        Ok(self.client.eval(script, &keys, &[&[token.as_bytes(), &lease], args].concat()).get(0)?.int()? == 1)
     }
 
     pub fn begin(&self, token: BuildToken, geometry: Geometry) -> Result<()> {
-        self.run_build(&BEGIN, Retry::Safe, token, &[&digits(geometry.bits()), &digits(geometry.hashes())])
-            .map(drop)
+        self.run_build(&BEGIN, token, &[&digits(geometry.bits()), &digits(geometry.hashes())]).map(drop)
     }
 
     pub fn extend(&self, token: BuildToken) -> Result<bool> {
-        self.run_build(&UPLOAD, Retry::Safe, token, &[b"0", b""])
+        self.run_build(&UPLOAD, token, &[b"0", b""])
     }
 
     pub fn finish(&self, token: BuildToken, words: &[u64]) -> Result<bool> {
         for (number, words) in words.chunks(WORDS_PER_REQUEST).enumerate() {
             let offset = digits((number * WORDS_PER_REQUEST * 8) as u64);
             let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_be_bytes()).collect();
-            if !self.run_build(&UPLOAD, Retry::Safe, token, &[&offset, &bytes])? {
+            if !self.run_build(&UPLOAD, token, &[&offset, &bytes])? {
                 return Ok(false);
             }
         }
-        self.run_build(&SWAP, Retry::Never, token, &[])
+        self.run_build(&SWAP, token, &[])
     }
 
     pub fn abandon(&self, token: BuildToken) -> Result<()> {
-        self.run_build(&ABANDON, Retry::Safe, token, &[]).map(drop)
+        self.run_build(&ABANDON, token, &[]).map(drop)
     }
 }
 

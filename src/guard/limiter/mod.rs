@@ -16,11 +16,11 @@ use super::name;
 use crate::clock::{self, LONGEST, Millis};
 use crate::error::{Error, Result, quoted};
 use crate::os::PerProcess;
-use crate::remote::{Batch, Client, Retry, Script};
+use crate::remote::{Client, Script, script};
 use crate::shm::{Change, Key, Meta, Priority, Segment, Table};
 use crate::{log, wait};
 
-static TAKE: Script = Script::new(include_str!("take.lua"));
+static TAKE: Script = script!(Never, "take.lua");
 
 pub struct RateLimiter {
     client: Option<&'static Client>,
@@ -119,16 +119,15 @@ impl RateLimiter {
     ) -> Result<Option<Duration>> {
         let Rate { per_second, burst } = self.rate;
         let args = [format!("{per_second:e}"), burst.to_string(), count.to_string(), limit.to_string()];
-        let mut batch = Batch::new();
-        batch.script(&TAKE, Retry::Never, &[&self.redis_key], &args.each_ref().map(String::as_bytes));
-        let wait = client.run(&batch).get(0)?.int()?;
+        let wait =
+            client.eval(&TAKE, &[&self.redis_key], &args.each_ref().map(String::as_bytes)).get(0)?.int()?;
         Ok(u64::try_from(wait).ok().map(Duration::from_micros))
     }
 
     fn reserve_on_host(&self, count: u64, limit: Millis, now: Millis) -> Result<Option<Duration>> {
         self.table.update(&Key::new(self.space, &self.table_key), now, |record| {
             let bucket = record
-                .inspect(|record| record.witness.touch())
+                .inspect(|record| record.version_stamp.touch())
                 .and_then(|record| Bucket::from_bytes(record.value));
             match bucket.unwrap_or(Bucket::full(self.rate, now)).take(self.rate, count, limit, now) {
                 None => (Change::Keep, None),

@@ -4,19 +4,15 @@ use super::claim::{Answer, Claim, ClaimId, Mode, Released, Store, Target, WAITER
 use crate::clock::Millis;
 use crate::error::{Error, Result};
 use crate::guard::name;
-use crate::remote::{Batch, Client, Replies, Reply, Retry, Script};
+use crate::remote::{Client, Replies, Reply, Script, script};
 
-macro_rules! script {
-    ($file:literal) => {
-        Script::new(concat!(include_str!("lua/claims.lua"), include_str!(concat!("lua/", $file))))
-    };
-}
-
-static ACQUIRE: Script = script!("acquire.lua");
-static RELEASE: Script = script!("release.lua");
-static RELEASE_ALL: Script = script!("release_all.lua");
-static RENEW: Script = script!("renew.lua");
-static HOLDER: Script = script!("holder.lua");
+static ACQUIRE: Script = script!(Safe, "lua/claims.lua", "lua/acquire.lua");
+static RELEASE: Script = script!(Safe, "lua/claims.lua", "lua/release.lua");
+/// Sent twice, it could end two holds.
+static RELEASE_ANY: Script = script!(Never, "lua/claims.lua", "lua/release.lua");
+static RELEASE_ALL: Script = script!(Never, "lua/claims.lua", "lua/release_all.lua");
+static RENEW: Script = script!(Safe, "lua/claims.lua", "lua/renew.lua");
+static HOLDER: Script = script!(Safe, "lua/claims.lua", "lua/holder.lua");
 
 pub struct RemoteStore {
     client: &'static Client,
@@ -28,10 +24,8 @@ impl RemoteStore {
         Self { client, key: name::redis_key("lock", "claims", name) }
     }
 
-    fn run(&self, script: &'static Script, retry: Retry, args: &[&[u8]]) -> Replies {
-        let mut batch = Batch::new();
-        batch.script(script, retry, &[&self.key], args);
-        self.client.run(&batch)
+    fn run(&self, script: &'static Script, args: &[&[u8]]) -> Replies {
+        self.client.eval(script, &[&self.key], args)
     }
 }
 
@@ -41,27 +35,27 @@ impl Store for RemoteStore {
         let patience = if claim.waits { WAITER_PATIENCE } else { 0 };
         let (id, ttl, patience) = (hex(Some(claim.id)), claim.ttl.to_string(), patience.to_string());
         let args = [id.as_bytes(), claim.owner, mode, ttl.as_bytes(), patience.as_bytes()];
-        let ahead = self.run(&ACQUIRE, Retry::Safe, &args).get(0)?.int()?;
+        let ahead = self.run(&ACQUIRE, &args).get(0)?.int()?;
         Ok(u64::try_from(ahead).map_or(Answer::Granted, Answer::Behind))
     }
 
     fn release(&self, target: Target<'_>, _: Millis) -> Result<Released> {
         // Repeated by owner, it could end a second hold of that owner's.
-        let retry = if target.claim.is_some() { Retry::Safe } else { Retry::Never };
-        released(&self.run(&RELEASE, retry, &[hex(target.claim).as_bytes(), target.owner]))
+        let script = if target.claim.is_some() { &RELEASE } else { &RELEASE_ANY };
+        released(&self.run(script, &[hex(target.claim).as_bytes(), target.owner]))
     }
 
     fn release_all(&self, _: Millis) -> Result<Released> {
-        released(&self.run(&RELEASE_ALL, Retry::Never, &[]))
+        released(&self.run(&RELEASE_ALL, &[]))
     }
 
     fn renew(&self, target: Target<'_>, ttl: Option<Millis>, _: Millis) -> Result<bool> {
         let (id, ttl) = (hex(target.claim), ttl.map(|ttl| ttl.to_string()).unwrap_or_default());
-        Ok(self.run(&RENEW, Retry::Safe, &[id.as_bytes(), target.owner, ttl.as_bytes()]).get(0)?.int()? == 1)
+        Ok(self.run(&RENEW, &[id.as_bytes(), target.owner, ttl.as_bytes()]).get(0)?.int()? == 1)
     }
 
     fn holder(&self, _: Millis) -> Result<Option<Vec<u8>>> {
-        match self.run(&HOLDER, Retry::Safe, &[]).get(0)? {
+        match self.run(&HOLDER, &[]).get(0)? {
             Reply::Nil => Ok(None),
             owner => Ok(Some(owner.bytes()?.to_vec())),
         }

@@ -11,7 +11,7 @@ use super::ranking::{Among, Ranked, Ranking};
 use super::tally::fingerprint;
 use crate::clock::{LONGEST, Millis};
 use crate::error::{Error, Result};
-use crate::remote::{Batch, Client, Reply, Retry, Script};
+use crate::remote::{Batch, Client, Reply, Script, script};
 
 /// Not under `preheat:`, which the default cache listens to and clears. The number is the version
 /// of all that is stored, the hash and the number of partitions included.
@@ -25,16 +25,8 @@ const ROWS_A_TRIP: usize = 4_000;
 /// Scores outlive their last access by this much more, so that receipts outlive any timeout.
 const GRACE: Millis = 60_000;
 
-static DECAY: Script = Script::new(concat!(
-    include_str!("prelude.lua"),
-    include_str!("decay.lua"),
-    include_str!("dispatch.lua")
-));
-static WINDOW: Script = Script::new(concat!(
-    include_str!("prelude.lua"),
-    include_str!("window.lua"),
-    include_str!("dispatch.lua")
-));
+static DECAY: Script = script!(Safe, "prelude.lua", "decay.lua", "dispatch.lua");
+static WINDOW: Script = script!(Safe, "prelude.lua", "window.lua", "dispatch.lua");
 
 pub struct Fleet {
     client: &'static Client,
@@ -145,7 +137,7 @@ impl Fleet {
         let keys = ["rank", "receipts", "steps", "promoted", "swept"]
             .map(|part| format!("{}:{partition}:{part}", self.stem));
         let arguments = [&self.settings.each_ref().map(String::as_bytes), arguments].concat();
-        batch.script(self.script, Retry::Safe, &keys.each_ref().map(String::as_bytes), &arguments)
+        batch.script(self.script, &keys.each_ref().map(String::as_bytes), &arguments)
     }
 }
 

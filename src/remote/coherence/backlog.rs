@@ -9,10 +9,10 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::stamp::{AtomicStamp, Stamp, TAG_MASK};
 use crate::error::Result;
 use crate::shared_struct;
 use crate::shm::RobustMutex;
+use crate::shm::versioned::{AtomicVersioned, VERSION_MASK, Versioned};
 
 pub const MOST_KEYS: u32 = 50_000;
 const MOST_BYTES: u64 = 4 << 20;
@@ -30,10 +30,10 @@ shared_struct! {
     /// Small and always there, so that an empty queue needs no ring.
     pub struct Ends {
         /// Each is a count of keys and a position in bytes, since the segment was made.
-        head: AtomicStamp,
-        tail: AtomicStamp,
+        head: AtomicVersioned,
+        tail: AtomicVersioned,
         /// Keys before this may have been deleted already, so a new failure must queue them anew.
-        sent: AtomicStamp,
+        sent: AtomicVersioned,
     }
 }
 
@@ -41,7 +41,7 @@ impl Ends {
     #[inline]
     pub fn depth(&self) -> u32 {
         let head = self.head.load();
-        self.tail.load().tag.wrapping_sub(head.tag) & TAG_MASK
+        self.tail.load().version.wrapping_sub(head.version) & VERSION_MASK
     }
 }
 
@@ -49,7 +49,7 @@ shared_struct! {
     pub struct Ring {
         lock: RobustMutex,
         /// Part of a key's hash, and the position of its latest record.
-        index: [AtomicStamp; INDEX_SLOTS],
+        index: [AtomicVersioned; INDEX_SLOTS],
         bytes: [AtomicU8; RING_BYTES as usize],
     }
 }
@@ -63,7 +63,7 @@ pub struct Backlog {
 /// The oldest keys. They stay queued until [`Backlog::settle`].
 pub struct Due {
     pub keys: Vec<Vec<u8>>,
-    end: Stamp,
+    end: Versioned,
 }
 
 impl Backlog {
@@ -77,9 +77,9 @@ impl Backlog {
 
     /// Takes no lock. Once in about a million it is true of a key that is not queued.
     pub fn contains(self, key: &[u8]) -> bool {
-        let (tag, mut slots) = self.slots(key);
+        let (version, mut slots) = self.slots(key);
         let head = self.ends.head.load().value;
-        slots.any(|slot| matches!(slot.load(), entry if entry.tag == tag && entry.value >= head))
+        slots.any(|slot| matches!(slot.load(), entry if entry.version == version && entry.value >= head))
     }
 
     pub fn due(self) -> Result<Due> {
@@ -108,12 +108,12 @@ impl Backlog {
     }
 
     fn is_unsent(self, key: &[u8]) -> bool {
-        let (tag, slots) = self.slots(key);
+        let (version, slots) = self.slots(key);
         let unsent =
             self.ends.sent.load().value.max(self.ends.head.load().value)..self.ends.tail.load().value;
-        slots
-            .map(AtomicStamp::load)
-            .any(|entry| entry.tag == tag && unsent.contains(&entry.value) && self.key_at(entry.value) == key)
+        slots.map(AtomicVersioned::load).any(|entry| {
+            entry.version == version && unsent.contains(&entry.value) && self.key_at(entry.value) == key
+        })
     }
 
     fn append(self, key: &[u8]) -> bool {
@@ -121,22 +121,23 @@ impl Backlog {
         if key.len() > LONGEST_KEY || tail.value - head + record_length(key) > RING_BYTES {
             return false;
         }
-        let (tag, mut slots) = self.slots(key);
-        let is_usable = |entry: Stamp| entry.tag == 0 || entry.tag == tag || entry.value < head;
+        let (version, mut slots) = self.slots(key);
+        let is_usable =
+            |entry: Versioned| entry.version == 0 || entry.version == version || entry.value < head;
         let Some(slot) = slots.find(|slot| is_usable(slot.load())) else { return false };
         for (position, byte) in (tail.value..).zip((key.len() as u16).to_le_bytes().iter().chain(key)) {
             self.cell(position).store(*byte, Relaxed);
         }
         self.ends.tail.store(after(tail, key));
-        slot.store(Stamp { tag, value: tail.value });
+        slot.store(Versioned { version, value: tail.value });
         true
     }
 
-    fn slots(self, key: &[u8]) -> (u32, impl Iterator<Item = &'static AtomicStamp>) {
+    fn slots(self, key: &[u8]) -> (u32, impl Iterator<Item = &'static AtomicVersioned>) {
         let hash = xxh3_64(key);
         let first = hash as usize % INDEX_SLOTS;
-        let tag = ((hash >> 32) as u32 & TAG_MASK).max(1);
-        (tag, (first..first + PROBES).map(move |slot| &self.ring.index[slot % INDEX_SLOTS]))
+        let version = ((hash >> 32) as u32 & VERSION_MASK).max(1);
+        (version, (first..first + PROBES).map(move |slot| &self.ring.index[slot % INDEX_SLOTS]))
     }
 
     fn key_at(self, position: u64) -> Vec<u8> {
@@ -154,8 +155,8 @@ fn record_length(key: &[u8]) -> u64 {
     LENGTH_BYTES + key.len() as u64
 }
 
-fn after(start: Stamp, key: &[u8]) -> Stamp {
-    Stamp { tag: (start.tag + 1) & TAG_MASK, value: start.value + record_length(key) }
+fn after(start: Versioned, key: &[u8]) -> Versioned {
+    Versioned { version: (start.version + 1) & VERSION_MASK, value: start.value + record_length(key) }
 }
 
 #[cfg(test)]

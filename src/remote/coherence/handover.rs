@@ -9,9 +9,9 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::thread;
 use std::time::Duration;
 
-use super::stamp::{AtomicStamp, Stamp, tag_after};
 use crate::clock::{self, Millis};
 use crate::shared_struct;
+use crate::shm::versioned::{AtomicVersioned, Versioned, next_version};
 
 /// The longest that either side waits for the other.
 const PATIENCE: Millis = 250;
@@ -25,7 +25,7 @@ const GIVEN: u64 = 3;
 shared_struct! {
     pub struct Handover {
         /// The successor's term, and how far the two have come.
-        stage: AtomicStamp,
+        stage: AtomicVersioned,
         /// The servers that the leaver listens to.
         layout: AtomicU64,
     }
@@ -39,30 +39,30 @@ pub struct Offer<'a> {
 
 impl Handover {
     pub fn offer(&self, term: u32, layout: u64) -> Offer<'_> {
-        let successor = tag_after(term);
+        let successor = next_version(term);
         self.layout.store(layout, SeqCst);
-        self.stage.store(Stamp { tag: successor, value: OFFERED });
+        self.stage.store(Versioned { version: successor, value: OFFERED });
         Offer { handover: self, successor }
     }
 
     /// Whether the holder of `term` may inherit. Ask before subscribing: an earlier subscription
     /// might lack a prefix that the leaver has.
     pub fn is_offered(&self, term: u32) -> bool {
-        self.stage.load() == Stamp { tag: term, value: OFFERED }
+        self.stage.load() == Versioned { version: term, value: OFFERED }
     }
 
     /// The leaver's epoch, for a successor that is now subscribed to `layout`.
     pub fn accept(&self, term: u32, layout: u64) -> Option<u32> {
-        let accepted = Stamp { tag: term, value: ACCEPTED };
+        let accepted = Versioned { version: term, value: ACCEPTED };
         if self.layout.load(SeqCst) != layout {
-            self.stage.replace(Stamp { tag: term, value: OFFERED }, Stamp::default());
+            self.stage.replace(Versioned { version: term, value: OFFERED }, Versioned::default());
         }
-        if !self.stage.replace(Stamp { tag: term, value: OFFERED }, accepted) {
+        if !self.stage.replace(Versioned { version: term, value: OFFERED }, accepted) {
             return None;
         }
         wait_while(|| self.stage.load() == accepted);
         let stage = self.stage.load();
-        stage.value.checked_sub(GIVEN).filter(|_| stage.tag == term).map(|epoch| epoch as u32)
+        stage.value.checked_sub(GIVEN).filter(|_| stage.version == term).map(|epoch| epoch as u32)
     }
 }
 
@@ -76,16 +76,16 @@ impl Offer<'_> {
         self.handover.stage.replace(self.stage(ACCEPTED), self.stage(GIVEN + u64::from(epoch)))
     }
 
-    fn stage(&self, value: u64) -> Stamp {
-        Stamp { tag: self.successor, value }
+    fn stage(&self, value: u64) -> Versioned {
+        Versioned { version: self.successor, value }
     }
 }
 
 impl Drop for Offer<'_> {
     fn drop(&mut self) {
-        self.handover
-            .stage
-            .update(|stage| (stage.tag == self.successor && stage.value < GIVEN).then(Stamp::default));
+        self.handover.stage.update(|stage| {
+            (stage.version == self.successor && stage.value < GIVEN).then(Versioned::default)
+        });
     }
 }
 

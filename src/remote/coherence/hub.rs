@@ -5,15 +5,15 @@ use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use super::backlog::Ends;
 use super::handover::Handover;
-use super::post::Post;
 use super::prefixes::Prefixes;
 use super::pulse::Pulse;
-use super::stamp::{AtomicStamp, Stamp, VALUE_MASK};
 use crate::clock::{self, Millis};
 use crate::error::Result;
 use crate::os::futex;
 use crate::shared_struct;
+use crate::shm::LeaderLease;
 use crate::shm::Segment;
+use crate::shm::versioned::{AtomicVersioned, VALUE_MASK, Versioned};
 
 /// The listener's process and those that stand by. The others run no thread.
 const SEATS: usize = 4;
@@ -45,7 +45,7 @@ pub struct Status {
     pub mode: Mode,
     /// `None` if nobody has listened yet.
     pub heartbeat_age: Option<Millis>,
-    /// Times that all local entries were voided: by a break in listening, a flush or a failover.
+    /// Times that all local entries were invalidated: by a break in listening, a flush or a failover.
     pub gaps: u64,
     pub handovers: u64,
     pub invalidations: u64,
@@ -69,7 +69,7 @@ shared_struct! {
     pub struct Hub {
         pub pulse: Pulse,
         /// An epoch and its coverage.
-        coverage: AtomicStamp,
+        coverage: AtomicVersioned,
         /// Moves with each new subscription: the primaries may no longer be where workers think.
         pub routes: AtomicU32,
         /// Whether the last attempt to subscribe failed.
@@ -79,13 +79,13 @@ shared_struct! {
         pub listener_pid: AtomicU32,
         pub backlog: Ends,
         /// Whether the server refuses tracking, and until when that answer stands.
-        pub refusal: AtomicStamp,
+        pub refusal: AtomicVersioned,
         pub prefixes: Prefixes,
         /// The epoch and the fingerprint of each server that is heard in it.
-        servers: [AtomicStamp; MOST_PRIMARIES],
+        servers: [AtomicVersioned; MOST_PRIMARIES],
         // Written often, so kept far from what every read loads.
-        pub office: Post,
-        pub seats: [Post; SEATS],
+        pub office: LeaderLease,
+        pub seats: [LeaderLease; SEATS],
         pub handover: Handover,
         pub gaps: AtomicU64,
         pub handovers: AtomicU64,
@@ -112,20 +112,24 @@ impl Hub {
     /// The current epoch, and what is heard in it.
     pub fn hearing(&self, now: Millis) -> Option<(u32, Coverage)> {
         let epoch = self.pulse.current(now)?;
-        let Stamp { tag, value } = self.coverage.load();
+        let Versioned { version, value } = self.coverage.load();
         let mode = if value & 1 == 0 { Mode::Tracking } else { Mode::Publishing };
-        (tag == epoch).then_some((epoch, Coverage { prefixes: (value >> 1) as u32, mode }))
+        (version == epoch).then_some((epoch, Coverage { prefixes: (value >> 1) as u32, mode }))
     }
 
     /// The owner of `epoch` repeats this with each beat, in case a replaced listener wrote last.
     pub fn declare(&self, epoch: u32, coverage: Coverage, servers: impl Iterator<Item = u64>) {
-        self.servers.iter().zip(servers).for_each(|(slot, value)| slot.store(Stamp { tag: epoch, value }));
+        self.servers
+            .iter()
+            .zip(servers)
+            .for_each(|(slot, value)| slot.store(Versioned { version: epoch, value }));
         let value = u64::from(coverage.prefixes) << 1 | u64::from(coverage.mode == Mode::Publishing);
-        self.coverage.store(Stamp { tag: epoch, value });
+        self.coverage.store(Versioned { version: epoch, value });
     }
 
     pub fn hears(&self, epoch: u32, server: u64) -> bool {
-        let mut heard = self.servers.iter().map(AtomicStamp::load).take_while(|slot| slot.tag == epoch);
+        let mut heard =
+            self.servers.iter().map(AtomicVersioned::load).take_while(|slot| slot.version == epoch);
         heard.any(|slot| slot.value == server & VALUE_MASK)
     }
 

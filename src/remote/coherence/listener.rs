@@ -1,4 +1,4 @@
-//! The thread that reads invalidations, voids their entries and beats the heartbeat.
+//! The thread that reads invalidations, invalidates their entries and beats the heartbeat.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -6,13 +6,13 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::thread::JoinHandle;
 
 use super::link::News;
-use super::post::Term;
 use super::station::Station;
 use super::steward::OFFICE_TERM;
 use super::subscription::{Scope, Subscription, fingerprint};
 use crate::clock::{self, Millis};
 use crate::error::{Error, Result};
-use crate::os::readiness::{self, Bell, Interest};
+use crate::os::readiness::{self, EventFd, Interest};
+use crate::shm::Leadership;
 use crate::{log, os};
 
 /// How often each server is asked for a sign of life. Several fit in the time that one is trusted.
@@ -34,7 +34,7 @@ pub struct Listener {
 struct Orders {
     finish: AtomicBool,
     stop: AtomicBool,
-    bell: Bell,
+    bell: EventFd,
     has_ended: AtomicBool,
 }
 
@@ -43,11 +43,11 @@ impl Listener {
         station: &'static Station,
         subscription: Subscription,
         epoch: u32,
-        office: Term,
+        office: Leadership,
     ) -> Result<Self> {
         let failed = |cause| Error::Unreachable(format!("cannot start the listener's thread: {cause}"));
         let scope = subscription.scope.clone();
-        let bell = Bell::new().map_err(failed)?;
+        let bell = EventFd::new().map_err(failed)?;
         let orders =
             Arc::new(Orders { finish: false.into(), stop: false.into(), bell, has_ended: false.into() });
         let session = Session { station, subscription, epoch, office, orders: Arc::clone(&orders) };
@@ -72,7 +72,7 @@ impl Listener {
     }
 
     fn join(self) -> Option<u32> {
-        self.orders.bell.ring();
+        self.orders.bell.signal();
         self.thread.join().ok().flatten()
     }
 }
@@ -81,7 +81,7 @@ struct Session {
     station: &'static Station,
     subscription: Subscription,
     epoch: u32,
-    office: Term,
+    office: Leadership,
     orders: Arc<Orders>,
 }
 
@@ -167,7 +167,7 @@ impl Session {
             let mut changes = 0;
             let news = self.subscription.links[index].receive(|key| {
                 changes += 1;
-                station.void(key)
+                station.invalidate(key)
             })?;
             match news {
                 None => return Ok(false),

@@ -1,8 +1,8 @@
 //! Keeps a host's local entries true to Redis.
 //!
-//! One process on the host listens for the keys that change and voids their entries. An entry
+//! One process on the host listens for the keys that change and invalidates their entries. An entry
 //! carries the epoch in which it was read, and is true while that epoch's heartbeat is fresh. Any
-//! doubt begins a new epoch, which voids them all at once.
+//! doubt begins a new epoch, which invalidates them all at once.
 //!
 //! A few processes each run a `steward` thread, and one steward holds the office. It does whatever
 //! can block (connecting, asking for the primaries, replaying failed writes) and runs the
@@ -13,13 +13,11 @@ mod handover;
 mod hub;
 mod link;
 mod listener;
-mod post;
 mod prefixes;
 mod publish;
 mod pulse;
 mod replay;
 mod routine;
-mod stamp;
 mod station;
 mod steward;
 mod subscription;
@@ -29,6 +27,6 @@ mod watch;
 
 pub use hub::{Mode, Status, status_of};
 pub use link::best_mode;
-pub(super) use routine::Routine;
+pub(super) use routine::PeriodicJob;
 pub use routine::every_second;
-pub use watch::{Ticket, Watch};
+pub use watch::{FillPermit, Watch};

@@ -3,12 +3,12 @@
 use std::iter;
 
 use super::hub::Mode;
-use super::stamp::Stamp;
 use super::station::Station;
 use crate::clock::{self, Millis};
 use crate::error::Error;
 use crate::log;
 use crate::remote::{Batch, Retry};
+use crate::shm::versioned::Versioned;
 
 /// A message is keys, each after its length in four bytes. Another format needs another name.
 /// Like tracking, it serves all databases.
@@ -38,7 +38,7 @@ fn is_tracking_refused(station: &Station, route: &[u8]) -> bool {
     }
     let known = hub.refusal.load();
     if now < known.value {
-        return known.tag != 0;
+        return known.version != 0;
     }
     // Neither changes the connection, and both fail where a listener's commands would.
     let mut batch = Batch::new();
@@ -50,7 +50,7 @@ fn is_tracking_refused(station: &Station, route: &[u8]) -> bool {
         Some(Error::Refused(_)) => true,
         Some(_) => return false,
     };
-    hub.refusal.store(Stamp { tag: is_refused.into(), value: now + ANSWER_LIFE });
+    hub.refusal.store(Versioned { version: is_refused.into(), value: now + ANSWER_LIFE });
     is_refused
 }
 

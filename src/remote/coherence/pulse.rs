@@ -3,9 +3,9 @@
 //! An epoch is a stretch of unbroken listening. Only the listener that began or inherited it can
 //! extend it, so one that was stopped and replaced does no harm when it runs again.
 
-use super::stamp::{AtomicStamp, Stamp, tag_after};
 use crate::clock::{COARSE_LAG, Millis};
 use crate::shared_struct;
+use crate::shm::versioned::{AtomicVersioned, Versioned, next_version};
 
 /// How long local entries are trusted after a question that Redis answered. With the lag of the
 /// readers' clock it stays under the documented second.
@@ -14,9 +14,9 @@ pub const TRUST: Millis = 950;
 shared_struct! {
     pub struct Pulse {
         /// The epoch, and the instant until which it is trusted.
-        beat: AtomicStamp,
+        beat: AtomicVersioned,
         /// The same for the epoch before, while a primary that it heard is still away.
-        former: AtomicStamp,
+        former: AtomicVersioned,
     }
 }
 
@@ -24,36 +24,38 @@ impl Pulse {
     #[inline]
     pub fn current(&self, now: Millis) -> Option<u32> {
         let beat = self.beat.load();
-        (now < beat.value).then_some(beat.tag)
+        (now < beat.value).then_some(beat.version)
     }
 
     /// Whether `epoch` is the last or the former one, and was trusted less than `grace` ago.
     pub fn is_recent(&self, epoch: u32, now: Millis, grace: Millis) -> bool {
         let is_recent =
-            |beat: Stamp| epoch != 0 && beat.tag == epoch && now < beat.value.saturating_add(grace);
+            |beat: Versioned| epoch != 0 && beat.version == epoch && now < beat.value.saturating_add(grace);
         is_recent(self.beat.load()) || is_recent(self.former.load())
     }
 
     /// Time since Redis was last known to be heard. `None` if it never was.
     pub fn age(&self, now: Millis) -> Option<Millis> {
         let beat = self.beat.load();
-        (beat.tag != 0).then(|| (now + TRUST).saturating_sub(beat.value))
+        (beat.version != 0).then(|| (now + TRUST).saturating_sub(beat.value))
     }
 
-    /// Voids every local entry. The new epoch is not trusted until it is extended.
+    /// Invalidates every local entry. The new epoch is not trusted until it is extended.
     pub fn begin(&self, is_outage_over: bool) -> u32 {
-        self.former.store(if is_outage_over { Stamp::default() } else { self.beat.load() });
-        let next = |beat: Stamp| Some(Stamp { tag: tag_after(beat.tag), value: 0 });
-        self.beat.update(next).map_or(0, |beat| beat.tag)
+        self.former.store(if is_outage_over { Versioned::default() } else { self.beat.load() });
+        let next = |beat: Versioned| Some(Versioned { version: next_version(beat.version), value: 0 });
+        self.beat.update(next).map_or(0, |beat| beat.version)
     }
 
     /// Like [`Self::begin`], for the owner of `epoch`, whose listening goes on.
     pub fn restart(&self, epoch: u32) -> Option<u32> {
-        let next = |beat: Stamp| (beat.tag == epoch).then_some(Stamp { tag: tag_after(epoch), ..beat });
-        self.beat.update(next).map(|beat| beat.tag)
+        let next = |beat: Versioned| {
+            (beat.version == epoch).then_some(Versioned { version: next_version(epoch), ..beat })
+        };
+        self.beat.update(next).map(|beat| beat.version)
     }
 
-    /// Records that every write acknowledged before `heard` has voided its entry.
+    /// Records that every write acknowledged before `heard` has invalidated its entry.
     /// False if `epoch` is over.
     pub fn extend(&self, epoch: u32, heard: Millis) -> bool {
         self.change(epoch, |until| until.max(heard + TRUST))
@@ -66,7 +68,7 @@ impl Pulse {
 
     fn change(&self, epoch: u32, until: impl Fn(Millis) -> Millis) -> bool {
         self.beat
-            .update(|beat| (beat.tag == epoch).then(|| Stamp { value: until(beat.value), ..beat }))
+            .update(|beat| (beat.version == epoch).then(|| Versioned { value: until(beat.value), ..beat }))
             .is_some()
     }
 }

@@ -47,7 +47,7 @@ fn delete_due(station: &Station) -> Result<bool> {
     let (mut deleted, mut failed) = (Vec::new(), Vec::new());
     for (index, key) in due.keys.iter().enumerate() {
         // A read that raced with the failed write may have kept the old value.
-        let outcome = replies.get(index).and_then(|_| station.void(key));
+        let outcome = replies.get(index).and_then(|_| station.invalidate(key));
         if outcome.is_ok() { &mut deleted } else { &mut failed }.push(key.as_slice());
     }
     publish::announce(station, &deleted);

@@ -7,9 +7,9 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 
-use super::post::{Post, Term};
 use crate::clock::{self, Millis};
 use crate::remote::Client;
+use crate::shm::{LeaderLease, Leadership};
 use crate::{log, os, shared_struct};
 
 const PERIOD: Millis = 1_000;
@@ -28,16 +28,16 @@ pub fn every_second(job: Job) {
 }
 
 shared_struct! {
-    pub struct Routine {
-        post: Post,
+    pub struct PeriodicJob {
+        post: LeaderLease,
         /// Shared, so that workers which live less than a second neither hurry nor put off a round.
         due: AtomicU64,
     }
 }
 
-impl Routine {
+impl PeriodicJob {
     #[inline]
-    pub fn attend(&'static self, client: &Client) {
+    pub fn ensure_running(&'static self, client: &Client) {
         if let Some(job) = JOB.get()
             && !self.post.is_held(clock::coarse_now())
         {
@@ -58,7 +58,7 @@ impl Routine {
         }
     }
 
-    fn run(&self, client: &Client, job: Job, term: Term) {
+    fn run(&self, client: &Client, job: Job, term: Leadership) {
         let mut work = job();
         loop {
             thread::sleep(clock::duration(self.due.load(Relaxed).saturating_sub(clock::now())));

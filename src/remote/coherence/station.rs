@@ -7,13 +7,13 @@ use parking_lot::Mutex;
 
 use super::hub::Hub;
 use super::listener::Listener;
-use super::post::Term;
 use super::steward::{self, SEAT_TERM};
 use crate::clock::{self, Millis};
 use crate::error::Result;
 use crate::log;
 use crate::os::{self, PerProcess};
 use crate::remote::Client;
+use crate::shm::Leadership;
 use crate::shm::{Key, Table};
 
 pub struct Station {
@@ -37,8 +37,8 @@ pub struct Crew {
 /// Never locked while connecting, so that an exit does not wait for a server.
 #[derive(Default)]
 pub struct Duty {
-    pub seat: Option<Term>,
-    pub office: Option<Term>,
+    pub seat: Option<Leadership>,
+    pub office: Option<Leadership>,
     pub listener: Option<Listener>,
     pub has_left: bool,
 }
@@ -56,8 +56,8 @@ impl Station {
         self.crew.get()
     }
 
-    pub fn void(&self, key: &[u8]) -> Result<()> {
-        self.table.void(&Key::new(self.space, key))
+    pub fn invalidate(&self, key: &[u8]) -> Result<()> {
+        self.table.invalidate(&Key::new(self.space, key))
     }
 
     /// A value read from a former primary would never be invalidated, so each process finds its

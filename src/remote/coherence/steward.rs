@@ -3,7 +3,6 @@
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use super::listener::Listener;
-use super::post::Term;
 use super::replay;
 use super::station::Station;
 use super::subscription::{Subscription, layout_of};
@@ -11,6 +10,7 @@ use crate::clock::{self, Millis};
 use crate::error::Result;
 use crate::log;
 use crate::os::futex;
+use crate::shm::Leadership;
 
 const TICK: Millis = 100;
 pub const SEAT_TERM: Millis = 1_000;
@@ -42,7 +42,7 @@ pub fn run(station: &'static Station) {
         if let Some(office) = steward.hold_office() {
             steward.serve(office);
         }
-        station.client.keep_routine();
+        station.client.ensure_periodic_job();
         futex::wait(&station.hub.bell, bell, clock::duration(TICK));
     }
 }
@@ -62,7 +62,7 @@ impl Steward {
         is_needed
     }
 
-    fn hold_office(&self) -> Option<Term> {
+    fn hold_office(&self) -> Option<Leadership> {
         let (hub, now) = (self.station.hub, clock::now());
         let mut duty = self.station.crew().duty.lock();
         if duty.office.is_some_and(|office| office.renew(now + OFFICE_TERM)) {
@@ -76,7 +76,7 @@ impl Steward {
         duty.office.inspect(|_| hub.listener_pid.store(std::process::id(), Relaxed))
     }
 
-    fn serve(&mut self, office: Term) {
+    fn serve(&mut self, office: Leadership) {
         let Station { hub, client, .. } = self.station;
         let listening = self.keep_listening(office);
         if let Err(cause) = &listening {
@@ -107,7 +107,7 @@ impl Steward {
     }
 
     /// Subscribes anew if the listener has ended, lacks a prefix or is on the wrong servers.
-    fn keep_listening(&mut self, office: Term) -> Result<()> {
+    fn keep_listening(&mut self, office: Leadership) -> Result<()> {
         let Station { hub, client, .. } = self.station;
         let duty = &self.station.crew().duty;
         let may_inherit = hub.handover.is_offered(office.number);
@@ -144,7 +144,7 @@ impl Steward {
     }
 
     /// The old listener ends only now that the new subscription stands, so its epoch can go on.
-    fn install(&self, subscription: Subscription, office: Term, may_inherit: bool) -> Result<()> {
+    fn install(&self, subscription: Subscription, office: Leadership, may_inherit: bool) -> Result<()> {
         let hub = self.station.hub;
         let mut duty = self.station.crew().duty.lock();
         if duty.has_left || !office.renew(clock::now() + OFFICE_TERM) {

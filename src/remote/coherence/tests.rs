@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::backlog::MOST_KEYS;
 use super::station::Station;
-use super::{Mode, Ticket, Watch};
+use super::{FillPermit, Mode, Watch};
 use crate::clock::{self, FOREVER};
 use crate::remote::Client;
 use crate::shm::{Key, Meta, Priority, Segment, Table};
@@ -27,17 +27,17 @@ impl Worker {
         Self { station, watch: Watch::new(station, prefix.as_bytes()) }
     }
 
-    fn ticket(&self) -> Ticket {
-        let mut ticket = None;
+    fn permit(&self) -> FillPermit {
+        let mut permit = None;
         eventually("the host listens", || {
-            ticket = self.watch.ticket();
-            ticket.is_some()
+            permit = self.watch.permit();
+            permit.is_some()
         });
-        ticket.unwrap()
+        permit.unwrap()
     }
 
     fn keep(&self, key: &str) -> u32 {
-        let meta = Meta { expires: FOREVER, epoch: self.ticket().epoch, priority: Priority::Normal };
+        let meta = Meta { expires: FOREVER, epoch: self.permit().epoch, priority: Priority::Normal };
         assert!(self.station.table.put(&self.key(key), b"value", meta, clock::now()).unwrap());
         meta.epoch
     }
@@ -82,7 +82,7 @@ fn in_some_attempt(what: &str, mut attempt: impl FnMut(usize) -> bool) {
 fn a_foreign_write_voids_its_own_entry_only() {
     let redis = RedisServer::start();
     let worker = Worker::new(host(), &format!("{}/3", redis.dsn()), "shop:");
-    assert_eq!(worker.ticket().life_cap, FOREVER);
+    assert_eq!(worker.permit().life_cap, FOREVER);
     worker.keep("shop:kept");
     redis.run(&["SET", "other:key", "unheard"]);
     worker.hears_a_write(&redis, "shop:key");
@@ -113,19 +113,19 @@ fn a_flush_a_cut_connection_a_restart_and_a_new_role_each_end_the_epoch() {
     let (mut redis, other) = (RedisServer::start(), RedisServer::start());
     let worker = Worker::new(host(), &redis.dsn(), "");
     for command in [&["FLUSHDB"][..], &["FLUSHALL", "ASYNC"], &["CLIENT", "KILL", "TYPE", "pubsub"]] {
-        let epoch = worker.ticket().epoch;
+        let epoch = worker.permit().epoch;
         redis.run(command);
         worker.leaves(epoch);
         worker.hears_a_write(&redis, "key");
     }
-    let epoch = worker.ticket().epoch;
+    let epoch = worker.permit().epoch;
     redis.restart();
     worker.leaves(epoch);
     worker.hears_a_write(&redis, "key");
 
     // Frozen, it sends no data, whose loading would be a flush.
     other.freeze();
-    let epoch = worker.ticket().epoch;
+    let epoch = worker.permit().epoch;
     redis.run(&["REPLICAOF", "127.0.0.1", &other.port().to_string()]);
     worker.leaves(epoch);
 }
@@ -134,11 +134,11 @@ fn a_flush_a_cut_connection_a_restart_and_a_new_role_each_end_the_epoch() {
 fn a_frozen_server_is_not_trusted_a_second_later_but_its_entries_carry_the_outage() {
     let redis = RedisServer::start();
     let worker = Worker::new(host(), &format!("{}?outage_grace=60", redis.dsn()), "");
-    let epoch = worker.ticket().epoch;
+    let epoch = worker.permit().epoch;
     redis.freeze();
     sleep(Duration::from_secs(1));
     let now = clock::now();
-    assert_eq!((worker.epoch(), worker.watch.ticket(), worker.watch.status().mode), (None, None, Mode::Down));
+    assert_eq!((worker.epoch(), worker.watch.permit(), worker.watch.status().mode), (None, None, Mode::Down));
     assert!(worker.watch.serves_in_outage(epoch, now) && !worker.watch.serves_in_outage(epoch + 1, now));
     assert!(!worker.watch.serves_in_outage(epoch, now + 60_000));
 
@@ -154,14 +154,14 @@ fn a_listener_that_leaves_hands_its_epoch_on_and_misses_nothing() {
         let (first, second) = (Worker::new(host, &redis.dsn(), ""), Worker::new(host, &redis.dsn(), ""));
         let keys: Vec<_> = (0..200).map(|number| number.to_string()).collect();
         let epoch = keys.iter().fold(0, |_, key| first.keep(key));
-        second.ticket();
+        second.permit();
         std::thread::scope(|scope| {
             scope.spawn(|| keys.iter().for_each(|key| redis.run(&["SET", key, "new"])));
             eventually("the writes have begun", || first.epoch_of("0").is_none());
             first.station.leave();
         });
         second.hears_a_write(&redis, "last");
-        let is_handed_over = second.ticket().epoch == epoch;
+        let is_handed_over = second.permit().epoch == epoch;
         assert!(!is_handed_over || keys.iter().all(|key| second.epoch_of(key).is_none()));
         is_handed_over && second.watch.status().handovers == 1
     });
@@ -171,26 +171,26 @@ fn a_listener_that_leaves_hands_its_epoch_on_and_misses_nothing() {
 fn an_epoch_ends_when_tracking_gives_way_to_publishing() {
     let (redis, host) = (RedisServer::start(), host());
     let (first, second) = (Worker::new(host, &redis.dsn(), "a:"), Worker::new(host, &redis.dsn(), "b:"));
-    let epoch = first.ticket().epoch;
+    let epoch = first.permit().epoch;
     redis.run(&["ACL", "SETUSER", "default", "-client"]);
-    assert!(matches!(second.ticket(), ticket if ticket.epoch != epoch && ticket.life_cap <= 1_000));
+    assert!(matches!(second.permit(), permit if permit.epoch != epoch && permit.life_cap <= 1_000));
 }
 
 #[test]
 fn a_listener_with_no_successor_ends_the_trust_as_it_leaves() {
     let (redis, host) = (RedisServer::start(), host());
     let first = Worker::new(host, &redis.dsn(), "");
-    let epoch = first.ticket().epoch;
+    let epoch = first.permit().epoch;
     first.station.leave();
     assert_eq!(first.watch.current_epoch(clock::coarse_now()), None);
-    assert_ne!(Worker::new(host, &redis.dsn(), "").ticket().epoch, epoch);
+    assert_ne!(Worker::new(host, &redis.dsn(), "").permit().epoch, epoch);
 }
 
 #[test]
 fn a_process_with_a_wrong_password_does_not_keep_the_office() {
     let (redis, host) = (RedisServer::start(), host());
     let wrong = Worker::new(host, &format!("redis://nobody:wrong@{}", redis.host()), "");
-    assert_eq!(wrong.watch.ticket(), None);
+    assert_eq!(wrong.watch.permit(), None);
     Worker::new(host, &redis.dsn(), "").hears_a_write(&redis, "key");
 }
 
@@ -203,7 +203,7 @@ fn writers_publish_where_tracking_or_resp3_is_refused() {
         let redis = RedisServer::with(refusal);
         let (reader, writer) =
             (Worker::new(host(), &redis.dsn(), "a:"), Worker::new(host(), &redis.dsn(), "a:"));
-        assert!(reader.ticket().life_cap <= 1_000);
+        assert!(reader.permit().life_cap <= 1_000);
         eventually("the mode shows", || reader.watch.status().mode == Mode::Publishing);
         for key in ["a:1", "a:2", "a:kept"] {
             reader.keep(key);
@@ -214,7 +214,7 @@ fn writers_publish_where_tracking_or_resp3_is_refused() {
         assert!(reader.epoch_of("a:kept").is_some());
         assert_eq!(writer.watch.status().heartbeat_age, None);
         sleep(Duration::from_secs(1));
-        reader.ticket();
+        reader.permit();
         assert_eq!(reader.watch.status().gaps, 0);
     }
 }
@@ -223,7 +223,7 @@ fn writers_publish_where_tracking_or_resp3_is_refused() {
 fn tracking_needs_no_right_to_channels() {
     let redis = RedisServer::with(&["--user", "default", "on", "nopass", "~*", "resetchannels", "+@all"]);
     let worker = Worker::new(host(), &redis.dsn(), "");
-    assert_eq!(worker.ticket().life_cap, FOREVER);
+    assert_eq!(worker.permit().life_cap, FOREVER);
     worker.hears_a_write(&redis, "key");
 }
 
@@ -270,10 +270,10 @@ fn a_ring_is_heard_without_a_server_that_is_down_and_with_it_once_it_is_back() {
         (0..).map(|number| number.to_string()).find(is_there).unwrap()
     };
     let keys = [key_on(&live), key_on(&dead)];
-    let heard = || keys.each_ref().map(|key| worker.watch.hears(worker.ticket(), key.as_bytes()));
+    let heard = || keys.each_ref().map(|key| worker.watch.hears(worker.permit(), key.as_bytes()));
     assert_eq!(heard(), [true, true]);
 
-    let epoch = worker.ticket().epoch;
+    let epoch = worker.permit().epoch;
     dead.kill();
     worker.leaves(epoch);
     assert_eq!(heard(), [true, false]);
@@ -290,7 +290,7 @@ fn a_ring_is_heard_without_a_server_that_is_down_and_with_it_once_it_is_back() {
 fn a_flood_of_writes_is_heard_in_full() {
     let redis = RedisServer::start();
     let worker = Worker::new(host(), &redis.dsn(), "");
-    worker.ticket();
+    worker.permit();
     let script = "for n = 1, 5000 do redis.call('SET', ARGV[1] .. ':' .. n, '') end";
     (0..40).for_each(|round| redis.run(&["EVAL", script, "0", &round.to_string()]));
     eventually("all are heard", || worker.watch.status().invalidations == 200_000);

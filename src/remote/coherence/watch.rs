@@ -24,9 +24,9 @@ const FIRST_WAIT: Millis = 250;
 
 /// Leave to keep a value locally.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Ticket {
+pub struct FillPermit {
     pub epoch: u32,
-    /// The longest that the entry may live, from when the ticket was taken.
+    /// The longest that the entry may live, from when the permit was taken.
     pub life_cap: Millis,
 }
 
@@ -91,18 +91,18 @@ impl Watch {
     }
 
     /// Take it before the Redis read whose reply is to be kept. `None`: keep nothing.
-    pub fn ticket(&self) -> Option<Ticket> {
+    pub fn permit(&self) -> Option<FillPermit> {
         let needs = self.list()?;
         self.station.enlist(clock::coarse_now());
-        let ticket = self.ticket_for(needs).or_else(|| self.await_listener(needs))?;
+        let permit = self.permit_for(needs).or_else(|| self.await_listener(needs))?;
         self.station.follow_routes();
-        Some(ticket)
+        Some(permit)
     }
 
     /// Ask after the read: keep the reply only if the listener hears the server that has `key`.
-    pub fn hears(&self, ticket: Ticket, key: &[u8]) -> bool {
+    pub fn hears(&self, permit: FillPermit, key: &[u8]) -> bool {
         let node = self.station.client.known_node_for(key);
-        node.is_some_and(|node| self.hub.hears(ticket.epoch, fingerprint(node)))
+        node.is_some_and(|node| self.hub.hears(permit.epoch, fingerprint(node)))
     }
 
     /// Whether an entry of `epoch` may be served now that Redis has proved unreachable.
@@ -151,14 +151,14 @@ impl Watch {
         Some(needs)
     }
 
-    fn ticket_for(&self, needs: u32) -> Option<Ticket> {
+    fn permit_for(&self, needs: u32) -> Option<FillPermit> {
         let (epoch, coverage) = self.hub.hearing(clock::coarse_now())?;
         let life_cap = if coverage.mode == Mode::Publishing { TRUST } else { FOREVER };
-        (coverage.prefixes >= needs).then_some(Ticket { epoch, life_cap })
+        (coverage.prefixes >= needs).then_some(FillPermit { epoch, life_cap })
     }
 
     #[cold]
-    fn await_listener(&self, needs: u32) -> Option<Ticket> {
+    fn await_listener(&self, needs: u32) -> Option<FillPermit> {
         if self.has_waited.get().swap(true, Relaxed) {
             return None;
         }
@@ -166,9 +166,9 @@ impl Watch {
         let deadline = clock::now() + FIRST_WAIT;
         loop {
             let bell = self.hub.bell.load(SeqCst);
-            let (ticket, left) = (self.ticket_for(needs), deadline.saturating_sub(clock::now()));
-            if ticket.is_some() || left == 0 || self.hub.is_failing.load(SeqCst) != 0 {
-                return ticket;
+            let (permit, left) = (self.permit_for(needs), deadline.saturating_sub(clock::now()));
+            if permit.is_some() || left == 0 || self.hub.is_failing.load(SeqCst) != 0 {
+                return permit;
             }
             wait::for_change(&self.hub.bell, bell, clock::duration(left)).ok()?;
         }

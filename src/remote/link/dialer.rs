@@ -17,7 +17,7 @@ use crate::error::{Error, Result};
 use crate::os::PerProcess;
 use crate::os::socket::Socket;
 use crate::remote::protocol::encode;
-use crate::remote::{Address, Endpoint, census};
+use crate::remote::{Address, Endpoint, registry};
 use crate::shm::Segment;
 use crate::wait;
 
@@ -53,7 +53,7 @@ impl Dialer {
         );
         let name = format!("{} {:x}", key.0, xxh3_64(format!("{settings:?}").as_bytes()));
         let node =
-            Node::new(self, key.0.clone(), role, census::breaker(self.segment, name.as_bytes(), &key.0)?);
+            Node::new(self, key.0.clone(), role, registry::breaker(self.segment, name.as_bytes(), &key.0)?);
         nodes.insert(key, node);
         Ok(node)
     }

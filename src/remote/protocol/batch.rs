@@ -4,18 +4,11 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::Script;
+use super::script::{Retry, Script};
 
 /// The most that `$length\r\n` and the closing `\r\n` add to an argument.
 const FRAMING: usize = 16;
 const BY_DIGEST: usize = "$7\r\nEVALSHA\r\n$40\r\n".len() + 40 + 2;
-
-/// Whether a command may be sent again when it is unknown if the server ran it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Retry {
-    Safe,
-    Never,
-}
 
 #[derive(Clone)]
 struct Command {
@@ -52,10 +45,10 @@ impl Batch {
     }
 
     /// Adds a script for the node that holds `keys[0]`. Returns the index of its reply.
-    pub fn script(&mut self, script: &'static Script, retry: Retry, keys: &[&[u8]], args: &[&[u8]]) -> usize {
+    pub fn script(&mut self, script: &'static Script, keys: &[&[u8]], args: &[&[u8]]) -> usize {
         let mut count = itoa::Buffer::new();
         let head = [b"EVALSHA", script.digest(), count.format(keys.len()).as_bytes()];
-        self.push(keys.first().copied().unwrap_or_default(), retry, Some(script), &[&head, keys, args])
+        self.push(keys.first().copied().unwrap_or_default(), script.retry, Some(script), &[&head, keys, args])
     }
 
     fn push(

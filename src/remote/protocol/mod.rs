@@ -6,10 +6,10 @@ mod replies;
 mod reply;
 mod script;
 
+pub use batch::Batch;
 pub(super) use batch::encode;
-pub use batch::{Batch, Retry};
 pub(super) use framer::Framer;
 pub use replies::Replies;
 pub use reply::{Elements, Reply};
 pub(super) use reply::{error_text, read_frame};
-pub use script::Script;
+pub use script::{Retry, Script};

@@ -16,7 +16,7 @@ use crate::testing::{RedisServer, eventually};
 
 /// Sets each item's key to its argument, and answers with the key.
 static STORE: Script =
-    Script::new("for i, key in ipairs(KEYS) do redis.call('SET', key, ARGV[i]) end return KEYS");
+    Script::new(Retry::Safe, "for i, key in ipairs(KEYS) do redis.call('SET', key, ARGV[i]) end return KEYS");
 
 /// With breakers and connections of its own, and patient unless `dsn` sets a timeout.
 fn client(dsn: &str) -> &'static Client {
@@ -43,7 +43,7 @@ fn increment(client: &Client, key: &str) -> Result<i64> {
 
 /// Stores each key under its own name, in one go.
 fn store_all(client: &Client, keys: &[String]) -> Vec<Result<()>> {
-    let mut items = Items::new(&STORE, Retry::Safe, &[]);
+    let mut items = Items::new(&STORE, &[]);
     for key in keys {
         items.push(&[key.as_bytes()], &[key.as_bytes()]);
     }

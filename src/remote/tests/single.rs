@@ -18,10 +18,11 @@ fn reaches_a_database_by_port_name_and_socket() {
 #[test]
 fn items_come_back_in_order_across_calls() {
     static ECHO: Script = Script::new(
+        Retry::Safe,
         "local r = {} for i, k in ipairs(KEYS) do r[i] = ARGV[1] .. k .. ARGV[i + 1] end return r",
     );
     let server = RedisServer::start();
-    let mut items = Items::new(&ECHO, Retry::Safe, &[b"<"]);
+    let mut items = Items::new(&ECHO, &[b"<"]);
     for number in 0..600 {
         items.push(&[number.to_string().as_bytes()], &[b">"]);
     }
@@ -33,10 +34,10 @@ fn items_come_back_in_order_across_calls() {
 
 #[test]
 fn an_item_can_fail_alone_and_a_short_answer_fails_all() {
-    static PICKY: Script = Script::new("return {1, redis.error_reply('NOPE no')}");
+    static PICKY: Script = Script::new(Retry::Safe, "return {1, redis.error_reply('NOPE no')}");
     let server = RedisServer::start();
     let client = client(&server.dsn());
-    let mut items = Items::new(&PICKY, Retry::Safe, &[]);
+    let mut items = Items::new(&PICKY, &[]);
     items.push(&[b"a"], &[]);
     items.push(&[b"b"], &[]);
     let outcomes = [Ok(Reply::Int(1)), Err(Error::Refused("NOPE no".into()))];
@@ -70,11 +71,11 @@ fn an_error_reply_spoils_only_its_command() {
 
 #[test]
 fn a_new_script_runs_in_its_turn_and_a_flushed_one_runs_once() {
-    static COUNT: Script = Script::new("return redis.call('INCR', KEYS[1])");
+    static COUNT: Script = Script::new(Retry::Never, "return redis.call('INCR', KEYS[1])");
     let server = RedisServer::start();
     let client = client(&server.dsn());
     let mut batch = Batch::new();
-    batch.script(&COUNT, Retry::Never, &[b"k"], &[]);
+    batch.script(&COUNT, &[b"k"], &[]);
     batch.command(b"k", Retry::Safe, &[b"GET", b"k"]);
     assert_eq!(client.run(&batch).get(1), Ok(Reply::Bytes(b"1")));
     assert_eq!(client.run(&batch).get(0), Ok(Reply::Int(2)));

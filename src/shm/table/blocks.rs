@@ -10,7 +10,7 @@
 use super::atomic::Ordering::{Relaxed, Release};
 use super::atomic::{AtomicU64, fence};
 use super::entry::{Key, Meta, Priority};
-use super::witness::Witness;
+use super::version_stamp::VersionStamp;
 use crate::clock::{FOREVER, Millis};
 use crate::os::prefetch;
 
@@ -76,7 +76,7 @@ fn chain_length(bytes: usize) -> usize {
 #[derive(Clone, Copy)]
 pub struct Head {
     pub id: BlockId,
-    pub witness: Witness,
+    pub version_stamp: VersionStamp,
     block: &'static Block,
 }
 
@@ -126,9 +126,9 @@ impl Head {
         Meta { expires: self.expires(), epoch: self.get(EPOCH), priority: self.priority() }
     }
 
-    /// Gives the entry a new serial number, which fails its witnesses so far.
+    /// Gives the entry a new serial number, which fails its version stamps so far.
     pub fn stamped(self, serial: u64, hits: u8) -> Self {
-        Self { witness: Witness::stamp(&self.block[0], serial, hits), ..self }
+        Self { version_stamp: VersionStamp::stamp(&self.block[0], serial, hits), ..self }
     }
 }
 
@@ -158,7 +158,7 @@ impl Blocks {
     #[inline]
     pub fn head(&self, id: BlockId) -> Option<Head> {
         let block = self.get(id)?;
-        Some(Head { id, witness: Witness::of(&block[0])?, block })
+        Some(Head { id, version_stamp: VersionStamp::of(&block[0])?, block })
     }
 
     /// Fetches the blocks after `id`. They are mostly its entry's, whose links would come one by one.
@@ -246,7 +246,7 @@ impl Blocks {
         block[EXPIRES.word].store(EXPIRES.holding(meta.expires) | key_length, Relaxed);
         let about_value = VALUE_LENGTH.holding(value.len() as u64) | PRIORITY.holding(meta.priority as u64);
         block[EPOCH.word].store(EPOCH.holding(meta.epoch.into()) | about_value, Relaxed);
-        Head { id, witness: Witness::stamp(&block[0], serial, hits), block }
+        Head { id, version_stamp: VersionStamp::stamp(&block[0], serial, hits), block }
     }
 }
 

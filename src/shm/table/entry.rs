@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::witness::Witness;
+use super::version_stamp::VersionStamp;
 use crate::clock::Millis;
 
 /// Bytes within a space. Equal bytes in different spaces are different keys.
@@ -57,7 +57,7 @@ pub struct Meta {
 pub struct Record<'a> {
     pub value: &'a [u8],
     pub meta: Meta,
-    pub witness: Witness,
+    pub version_stamp: VersionStamp,
 }
 
 /// What an update does to its key.

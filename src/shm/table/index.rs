@@ -22,7 +22,7 @@ pub struct Raced;
 pub struct Index {
     pub buckets: &'static [AtomicU64],
     pub blocks: Blocks,
-    /// A bit for each class of hashes that was voided while the lock was stuck. Such entries
+    /// A bit for each class of hashes that was invalidated while the lock was stuck. Such entries
     /// cannot be read, and the lock's holder removes them.
     pub condemned: &'static AtomicU64,
 }
@@ -110,10 +110,11 @@ impl Index {
         let is_condemned = self.condemned.load(Acquire) & class_of(hash) != 0;
         check_version()?;
         // The version has 32 bits, and a stopped reader could see it come round. A stamp cannot.
-        if !head.witness.is_in_place() {
+        if !head.version_stamp.is_in_place() {
             return Err(Raced);
         }
-        Ok((!is_condemned).then_some((Record { value: &[], meta, witness: head.witness }, length)))
+        Ok((!is_condemned)
+            .then_some((Record { value: &[], meta, version_stamp: head.version_stamp }, length)))
     }
 
     /// Adds an entry whose key is absent. This and what follows need the shard's lock.
@@ -147,7 +148,7 @@ impl Index {
 
     fn relink(&self, old: Head, successor: BlockId) {
         // First, so that nobody trusts a copy of the old value once somebody has seen the new.
-        old.witness.retire();
+        old.version_stamp.retire();
         let bucket = self.bucket(old.get(HASH));
         let first = bucket.load(Relaxed) as BlockId;
         if first == old.id {

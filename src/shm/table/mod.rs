@@ -16,7 +16,7 @@ mod stripe;
 mod survey;
 #[cfg(test)]
 mod tests;
-mod witness;
+mod version_stamp;
 mod writer;
 
 // The modules of the protocol take their atomics from here, so that a model can give them others.
@@ -29,7 +29,7 @@ use index::spread;
 use shard::Shard;
 pub use stripe::Changes;
 use stripe::Stripe;
-pub use witness::Witness;
+pub use version_stamp::VersionStamp;
 
 use super::Segment;
 use crate::clock::Millis;
@@ -82,7 +82,7 @@ impl Table {
     /// counts a hit for it. A buffer that is kept as it is for the next read is fastest.
     #[inline]
     pub fn read<'b>(&self, key: &Key, now: Millis, buffer: &'b mut Vec<u8>) -> Option<Record<'b>> {
-        self.peek(key, now, buffer).inspect(|record| record.witness.touch())
+        self.peek(key, now, buffer).inspect(|record| record.version_stamp.touch())
     }
 
     /// Like [`Self::read`], but without a say in what is evicted.
@@ -103,7 +103,7 @@ impl Table {
         stripe.changes(shard.state.serial.load(Ordering::Relaxed))
     }
 
-    /// Stores a value unless the key was written, filled or voided after `since`, or it does not fit.
+    /// Stores a value unless the key was written, filled or invalidated after `since`, or it does not fit.
     pub fn fill(
         &self,
         key: &Key,
@@ -111,20 +111,22 @@ impl Table {
         value: &[u8],
         meta: Meta,
         now: Millis,
-    ) -> Result<Option<Witness>> {
+    ) -> Result<Option<VersionStamp>> {
         let Place { shard, stripe, hash } = self.place(key);
-        let witness = shard.write(|writer| {
+        let version_stamp = shard.write(|writer| {
             let old = shard.index.find(key, hash);
-            if stripe.writes() != since.writes || old.is_some_and(|old| old.witness.serial() > since.serial) {
+            if stripe.writes() != since.writes
+                || old.is_some_and(|old| old.version_stamp.serial() > since.serial)
+            {
                 return None;
             }
-            let witness = writer.put(Draft { key, hash, value, meta }, old, now);
-            if let (None, Some(outdated)) = (witness, old) {
+            let version_stamp = writer.put(Draft { key, hash, value, meta }, old, now);
+            if let (None, Some(outdated)) = (version_stamp, old) {
                 writer.remove(outdated);
             }
-            witness
+            version_stamp
         })?;
-        Ok(witness.inspect(|_| stripe.signal(Some(hash))))
+        Ok(version_stamp.inspect(|_| stripe.signal(Some(hash))))
     }
 
     /// False if the value does not fit. The old one is gone either way.
@@ -144,7 +146,7 @@ impl Table {
     }
 
     /// Removes the key's entry and refuses the fills that are under way, even if the lock is stuck.
-    pub fn void(&self, key: &Key) -> Result<()> {
+    pub fn invalidate(&self, key: &Key) -> Result<()> {
         let Place { shard, stripe, hash } = self.place(key);
         stripe.count_write();
         if shard.write(|writer| shard.index.find(key, hash).map(|old| writer.remove(old))).is_err() {
@@ -186,8 +188,8 @@ impl Table {
         Ok(outcome)
     }
 
-    /// Like [`Self::void`], for each key of the space that starts with `prefix`.
-    pub fn void_prefix(&self, space: u32, prefix: &[u8]) -> Result<()> {
+    /// Like [`Self::invalidate`], for each key of the space that starts with `prefix`.
+    pub fn invalidate_prefix(&self, space: u32, prefix: &[u8]) -> Result<()> {
         self.stripes.iter().for_each(Stripe::count_write);
         let stuck = self.walk(|shard, writer, head| {
             if head.get(SPACE) == space && shard.index.blocks.starts_with(head, prefix) {

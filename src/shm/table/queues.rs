@@ -24,7 +24,7 @@ pub struct Standing {
 
 impl Standing {
     pub fn of(head: Head) -> Self {
-        Self { in_main: head.get(IN_MAIN) != 0, hits: head.witness.hits() }
+        Self { in_main: head.get(IN_MAIN) != 0, hits: head.version_stamp.hits() }
     }
 }
 
@@ -89,12 +89,12 @@ impl Queues {
         loop {
             let from_small = small.blocks() * SMALL_SHARE > small.blocks() + main.blocks();
             let head = blocks.head(if from_small { small } else { main }.oldest.load(Relaxed))?;
-            let hits = head.witness.hits();
+            let hits = head.version_stamp.hits();
             if hits == 0 || reprieves == MOST_REPRIEVES {
                 return Some(head);
             }
             reprieves += 1;
-            head.witness.set_hits(if from_small { 0 } else { hits - 1 });
+            head.version_stamp.set_hits(if from_small { 0 } else { hits - 1 });
             self.remove(blocks, head);
             self.push(blocks, head, true);
         }

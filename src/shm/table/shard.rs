@@ -93,20 +93,20 @@ impl Shard {
         Ok(outcome)
     }
 
-    /// Voids a key without the lock, and one in 64 of the shard's other keys with it.
+    /// Invalidates a key without the lock, and one in 64 of the shard's other keys with it.
     pub fn condemn_key(&self, key: &Key, hash: u32) {
         self.condemn(class_of(hash));
         // Only a writer at work can mislead this search, and it will see the bit when it is done.
         if let Some(head) = self.index.find(key, hash) {
-            head.witness.retire();
+            head.version_stamp.retire();
         }
     }
 
-    /// Voids the whole shard without the lock.
+    /// Invalidates the whole shard without the lock.
     pub fn condemn_all(&self) {
         self.condemn(u64::MAX);
         let heads = (1..=self.state.allocator.reached()).filter_map(|id| self.index.blocks.head(id));
-        heads.for_each(|head| head.witness.retire());
+        heads.for_each(|head| head.version_stamp.retire());
     }
 
     fn condemn(&self, classes: u64) {

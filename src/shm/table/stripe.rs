@@ -25,7 +25,7 @@ pub struct Changes {
     pub(super) serial: u64,
 }
 
-/// Equal unless the key, or another of its stripe, was written, voided, filled or woken in between.
+/// Equal unless the key, or another of its stripe, was written, invalidated, filled or woken in between.
 impl PartialEq for Changes {
     fn eq(&self, other: &Self) -> bool {
         (self.writes, self.signals) == (other.writes, other.signals)

@@ -6,7 +6,7 @@ use super::blocks::{Blocks, Draft, HASH, Head, blocks_for};
 use super::index::LONGEST_LIST;
 use super::queues::Standing;
 use super::shard::Shard;
-use super::witness::Witness;
+use super::version_stamp::VersionStamp;
 use crate::clock::{FOREVER, Millis};
 
 /// Bounds the time under the lock in a very large shard whose entries were removed before they expired.
@@ -24,7 +24,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Stores an entry in place of `old`, the key's present one. If it is too large, nothing changes.
-    pub fn put(&self, draft: Draft, mut old: Option<Head>, now: Millis) -> Option<Witness> {
+    pub fn put(&self, draft: Draft, mut old: Option<Head>, now: Millis) -> Option<VersionStamp> {
         let Shard { index, state, ghosts, expiry } = self.shard;
         let needed = blocks_for(draft.key.bytes, draft.value).filter(|&n| n <= self.shard.largest_entry())?;
         if let Some(expired) = old.take_if(|old| old.expires() <= now) {
@@ -56,10 +56,10 @@ impl<'a> Writer<'a> {
             index.insert(new);
             state.entries.store(state.entries.load(Relaxed) + 1, Relaxed);
         }
-        Some(new.witness)
+        Some(new.version_stamp)
     }
 
-    /// Removes an entry that was voided or has expired. If its key soon returns, so does its standing.
+    /// Removes an entry that was invalidated or has expired. If its key soon returns, so does its standing.
     pub fn remove(&self, head: Head) {
         let standing = Standing::of(head);
         if standing != Standing::default() {

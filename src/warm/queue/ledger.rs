@@ -7,18 +7,13 @@ use std::iter;
 
 use crate::error::Result;
 use crate::guard::name;
-use crate::remote::{Batch, Client, Reply, Retry, Script};
+use crate::remote::{Client, Reply, Retry, Script, script};
 
-macro_rules! script {
-    ($file:literal) => {
-        Script::new(concat!(include_str!("lua/job.lua"), include_str!(concat!("lua/", $file))))
-    };
-}
-
-static EXTEND: Script = script!("extend.lua");
-static BEGIN: Script = script!("begin.lua");
-static SETTLE: Script = script!("settle.lua");
-static REVIVE: Script = script!("revive.lua");
+static EXTEND: Script = script!(Safe, "lua/job.lua", "lua/extend.lua");
+/// Not idempotent, but repeating it only costs the batch one attempt.
+static BEGIN: Script = script!(Safe, "lua/job.lua", "lua/begin.lua");
+static SETTLE: Script = script!(Safe, "lua/job.lua", "lua/settle.lua");
+static REVIVE: Script = script!(Safe, "lua/job.lua", "lua/revive.lua");
 
 const FIELDS: [&str; 12] = [
     "created",
@@ -123,9 +118,6 @@ impl Ledger {
     fn run(&self, script: &'static Script, job: u64, args: &[String]) -> Result<i64> {
         let id = Self::spell_id(job);
         let args: Vec<&[u8]> = iter::once(&id).chain(args).map(String::as_bytes).collect();
-        let mut batch = Batch::new();
-        // Only `begin` is not idempotent, and repeating it costs one attempt.
-        batch.script(script, Retry::Safe, &[&self.jobs, &self.key_of(job)], &args);
-        self.client.run(&batch).get(0)?.int()
+        self.client.eval(script, &[&self.jobs, &self.key_of(job)], &args).get(0)?.int()
     }
 }

@@ -34,8 +34,11 @@ pub fn check_shard(table: &Table, shard: &Shard) {
         let place = table.place(&key);
         assert!(std::ptr::eq(place.shard, shard) && place.hash == head.get(HASH));
         assert_eq!(index.find(&key, place.hash).map(|found| found.id), Some(head.id), "a key has one entry");
-        assert!(head.witness.holds());
-        assert!(head.witness.serial() <= state.serial.load(Relaxed) && serials.insert(head.witness.serial()));
+        assert!(head.version_stamp.holds());
+        assert!(
+            head.version_stamp.serial() <= state.serial.load(Relaxed)
+                && serials.insert(head.version_stamp.serial())
+        );
         assert!(expiry.covers(head.id, head.expires()));
         own(head.id);
         blocks.rest(head).for_each(&mut own);

@@ -22,7 +22,7 @@ fn the_rest_carry_on_while_writers_are_killed() {
             let name = n.to_string();
             match random.random_range(0..10) {
                 0..5 => put(table, &name, &sealed(n, random.random(), random.random_range(1..400))),
-                5 => table.void(&key(&name)).unwrap(),
+                5 => table.invalidate(&key(&name)).unwrap(),
                 6 => _ = acknowledged.fetch_max(increment(table, "count"), SeqCst),
                 _ => _ = table.read(&key(&name), NOW, &mut buffer).map(|record| unsealed(n, record.value)),
             }
@@ -74,7 +74,7 @@ fn step_through(before: Option<u32>, after: Option<u32>, write: fn(&Table)) {
             get(table, &n.to_string());
         }
     }
-    let old_witness = before.map(|_| witness(table, "0"));
+    let old_version_stamp = before.map(|_| version_stamp(table, "0"));
     let version = |table: &Table, n: u32| {
         table.peek(&key(&n.to_string()), NOW, &mut Vec::new()).map(|record| unsealed(n, record.value))
     };
@@ -83,7 +83,7 @@ fn step_through(before: Option<u32>, after: Option<u32>, write: fn(&Table)) {
     while writer.step() {
         history.push(version(table, 0));
         history.dedup();
-        assert!(history.len() == 1 || !old_witness.is_some_and(|old| old.holds()));
+        assert!(history.len() == 1 || !old_version_stamp.is_some_and(|old| old.holds()));
         repair_copy(table, copy);
         assert!((0..60).all(|n| version(copy, n) == version(table, n)));
     }
@@ -94,20 +94,20 @@ fn step_through(before: Option<u32>, after: Option<u32>, write: fn(&Table)) {
 fn a_writer_can_die_at_any_instruction() {
     step_through(None, Some(2), |table| _ = table.put(&key("0"), &sealed(0, 2, 24), LASTING, NOW));
     step_through(Some(1), Some(2), |table| _ = table.put(&key("0"), &sealed(0, 2, 24), LASTING, NOW));
-    step_through(Some(1), None, |table| _ = table.void(&key("0")));
+    step_through(Some(1), None, |table| _ = table.invalidate(&key("0")));
 }
 
 #[test]
-fn a_repair_keeps_entries_and_fails_their_witnesses() {
+fn a_repair_keeps_entries_and_fails_their_version_stamps() {
     let table = table(64 * KB);
     put(table, "a", b"1");
-    let old = witness(table, "a");
+    let old = version_stamp(table, "a");
     let die = |_: Option<Record>| (Change::Keep, raise(libc::SIGKILL));
     Child::fork(|| _ = table.update(&key("b"), NOW, die)).expect_killed();
     assert!(has(table, "a"));
     put(table, "b", b"2");
     assert_eq!((table.usage().repairs, get(table, "a")), (1, Some(b"1".to_vec())));
-    assert!(!old.holds() && witness(table, "a").holds());
+    assert!(!old.holds() && version_stamp(table, "a").holds());
 }
 
 #[test]
@@ -134,7 +134,7 @@ fn a_repair_drops_what_a_stray_write_has_spoiled() {
 fn voids_take_effect_while_a_stopped_writer_has_the_lock() {
     let table = table(256 * KB);
     (0..100).for_each(|n| put(table, &n.to_string(), b"1"));
-    let witnesses = ["0", "1", "2"].map(|name| witness(table, name));
+    let version_stamps = ["0", "1", "2"].map(|name| version_stamp(table, name));
     let mut writer = Child::fork(|| {
         let stop = |_: Option<Record>| (Change::Put(b"late".into(), LASTING), raise(libc::SIGSTOP));
         table.update(&key("0"), NOW, stop).unwrap();
@@ -142,10 +142,10 @@ fn voids_take_effect_while_a_stopped_writer_has_the_lock() {
     writer.wait_until_stopped();
     assert!(has(table, "0"));
 
-    table.void(&key("0")).unwrap();
-    table.void(&key("1")).unwrap();
+    table.invalidate(&key("0")).unwrap();
+    table.invalidate(&key("1")).unwrap();
     assert_eq!(["0", "1", "2"].map(|name| has(table, name)), [false, false, true]);
-    assert_eq!(witnesses.map(|witness| witness.holds()), [false, false, true]);
+    assert_eq!(version_stamps.map(|version_stamp| version_stamp.holds()), [false, false, true]);
     assert!(table.put(&key("3"), b"2", LASTING, NOW).is_err());
 
     writer.resume();
@@ -160,11 +160,11 @@ fn voids_take_effect_while_a_stopped_writer_has_the_lock() {
 fn a_prefix_is_voided_while_a_stopped_writer_has_the_lock() {
     let table = table(64 * KB);
     put(table, "a", b"1");
-    let old = witness(table, "a");
+    let old = version_stamp(table, "a");
     let stop = |_: Option<Record>| (Change::Keep, raise(libc::SIGSTOP));
     let mut writer = Child::fork(|| _ = table.update(&key("b"), NOW, stop));
     writer.wait_until_stopped();
-    table.void_prefix(1, b"a").unwrap();
+    table.invalidate_prefix(1, b"a").unwrap();
     assert!(!has(table, "a") && !old.holds());
     writer.kill();
     put(table, "b", b"2");

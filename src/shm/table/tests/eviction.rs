@@ -32,7 +32,7 @@ fn a_scan_spares_what_was_read_or_touched() {
     let (table, hot) = (table(256 * KB), names("hot", 200));
     hot.iter().for_each(|name| put(table, name, ROW));
     hot[..100].iter().for_each(|name| drop(get(table, name)));
-    hot[100..].iter().for_each(|name| witness(table, name).touch());
+    hot[100..].iter().for_each(|name| version_stamp(table, name).touch());
     put(table, "peeked", ROW);
     assert!(has(table, "peeked"));
     scan(table, "scan", 10.0);
@@ -50,7 +50,7 @@ fn an_entry_keeps_its_standing_when_it_is_rewritten_voided_or_expired() {
             table.read(&key(name), NOW - 1, &mut Vec::new()).unwrap();
         }
         if name == "voided" || name == "unread" {
-            table.void(&key(name)).unwrap();
+            table.invalidate(&key(name)).unwrap();
         }
         put(table, name, ROW);
     }

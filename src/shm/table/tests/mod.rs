@@ -9,7 +9,7 @@ mod races;
 mod random;
 mod waiting;
 
-use super::{Change, Key, Meta, Priority, Record, Table, Witness};
+use super::{Change, Key, Meta, Priority, Record, Table, VersionStamp};
 use crate::clock::{FOREVER, Millis};
 use crate::shm::Segment;
 
@@ -61,6 +61,6 @@ fn increment(table: &Table, name: &str) -> u64 {
     table.update(&key(name), NOW, add).unwrap()
 }
 
-fn witness(table: &Table, name: &str) -> Witness {
-    table.peek(&key(name), NOW, &mut Vec::new()).unwrap().witness
+fn version_stamp(table: &Table, name: &str) -> VersionStamp {
+    table.peek(&key(name), NOW, &mut Vec::new()).unwrap().version_stamp
 }

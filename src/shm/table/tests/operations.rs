@@ -93,8 +93,8 @@ fn a_fill_loses_to_every_change_since_it_began() {
         (|table| table.wake(&key("a")), true),
         (|table| table.update(&key("a"), NOW, |_| (Change::Keep, ())).unwrap(), true),
         (|table| put(table, "a", b"new"), false),
-        (|table| table.void(&key("a")).unwrap(), false),
-        (|table| table.void_prefix(1, b"a").unwrap(), false),
+        (|table| table.invalidate(&key("a")).unwrap(), false),
+        (|table| table.invalidate_prefix(1, b"a").unwrap(), false),
         (|table| table.update(&key("a"), NOW, |_| (Change::Remove, ())).unwrap(), false),
         (|table| _ = table.fill(&key("a"), table.changes(&key("a")), b"new", LASTING, NOW), false),
     ];
@@ -108,13 +108,13 @@ fn a_fill_loses_to_every_change_since_it_began() {
 }
 
 #[test]
-fn a_witness_outlasts_other_keys_and_never_comes_back() {
+fn a_version_stamp_outlasts_other_keys_and_never_comes_back() {
     let table = table(64 * KB);
     put(table, "a", b"1");
-    let first = witness(table, "a");
+    let first = version_stamp(table, "a");
     for n in 0..2_000 {
         put(table, &format!("other {n}"), b"1");
-        table.void(&key(&format!("other {n}"))).unwrap();
+        table.invalidate(&key(&format!("other {n}"))).unwrap();
         first.touch();
         assert!(first.holds());
     }

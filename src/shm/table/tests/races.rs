@@ -52,7 +52,7 @@ fn entries_are_found_while_their_neighbours_come_and_go() {
         |writer| {
             for version in 0..100_000 {
                 put((version + writer) % 12, version);
-                table.void(&key(4 + version * 3 % 8)).unwrap();
+                table.invalidate(&key(4 + version * 3 % 8)).unwrap();
             }
         },
         |buffer| {
@@ -86,13 +86,14 @@ fn no_update_is_lost_amid_evictions() {
 }
 
 #[test]
-fn no_fill_or_witness_outlives_a_void() {
+fn no_fill_or_version_stamp_outlives_a_void() {
     let (table, truth, voided) = (table(64 * KB), AtomicU32::new(0), AtomicU32::new(0));
     race(
         |writer| {
             for _ in 0..[200_000, 2_000][writer as usize] {
                 let version = truth.fetch_add(1, SeqCst) + 1;
-                if writer == 0 { table.void(&key("a")) } else { table.void_prefix(1, b"a") }.unwrap();
+                if writer == 0 { table.invalidate(&key("a")) } else { table.invalidate_prefix(1, b"a") }
+                    .unwrap();
                 voided.fetch_max(version, SeqCst);
             }
         },
@@ -101,7 +102,7 @@ fn no_fill_or_witness_outlives_a_void() {
             if let Some(record) = table.read(&key("a"), NOW, buffer) {
                 let version = unsealed(0, record.value);
                 assert!(version >= floor);
-                assert!(version >= voided.load(SeqCst) || !record.witness.holds());
+                assert!(version >= voided.load(SeqCst) || !record.version_stamp.holds());
             } else {
                 table.fill(&key("a"), since, &sealed(0, truth.load(SeqCst), 4), LASTING, NOW).unwrap();
             }

@@ -8,14 +8,14 @@ use rand::{Rng, RngCore, SeedableRng};
 use super::checker::check;
 use super::{KB, MB, table};
 use crate::clock::{FOREVER, Millis};
-use crate::shm::{Change, Changes, Key, Meta, Priority, Table, Witness};
+use crate::shm::{Change, Changes, Key, Meta, Priority, Table, VersionStamp};
 
 type Name = (u32, Vec<u8>);
 
 struct Expected {
     value: Vec<u8>,
     meta: Meta,
-    witness: Witness,
+    version_stamp: VersionStamp,
 }
 
 struct Run {
@@ -27,7 +27,7 @@ struct Run {
     expected: BTreeMap<Name, Expected>,
     /// Fills under way, each with whether its key has changed since.
     fills: BTreeMap<Name, (Changes, bool)>,
-    failed_witnesses: Vec<Witness>,
+    failed_version_stamps: Vec<VersionStamp>,
     evictions: u64,
     fills_stored: usize,
 }
@@ -42,7 +42,7 @@ impl Run {
             longest_value,
             expected: BTreeMap::new(),
             fills: BTreeMap::new(),
-            failed_witnesses: Vec::new(),
+            failed_version_stamps: Vec::new(),
             evictions: 0,
             fills_stored: 0,
         }
@@ -54,7 +54,7 @@ impl Run {
             self.account_for_losses();
             if step % 256 == 0 {
                 check(self.table);
-                assert!(!self.failed_witnesses.iter().any(Witness::holds));
+                assert!(!self.failed_version_stamps.iter().any(VersionStamp::holds));
             }
         }
         self
@@ -80,7 +80,7 @@ impl Run {
                 self.changed(name, Some((value, meta)));
             }
             110..125 => {
-                table.void(&key).unwrap();
+                table.invalidate(&key).unwrap();
                 self.changed(name, None);
             }
             125..165 => match self.fills.remove(&name) {
@@ -105,7 +105,7 @@ impl Run {
             }
             _ => {
                 let prefix = &name.1[..name.1.len().min(self.random.random_range(2..30))];
-                table.void_prefix(name.0, prefix).unwrap();
+                table.invalidate_prefix(name.0, prefix).unwrap();
                 let names = self.expected.keys().chain(self.fills.keys());
                 let covered = names.filter(|other| other.0 == name.0 && other.1.starts_with(prefix));
                 covered.cloned().collect::<Vec<_>>().into_iter().for_each(|other| self.changed(other, None));
@@ -125,15 +125,19 @@ impl Run {
 
     fn changed(&mut self, name: Name, content: Option<(Vec<u8>, Meta)>) {
         if let Some(old) = self.expected.remove(&name) {
-            assert!(!old.witness.holds());
-            self.failed_witnesses.push(old.witness);
+            assert!(!old.version_stamp.holds());
+            self.failed_version_stamps.push(old.version_stamp);
         }
         self.fills.entry(name.clone()).and_modify(|(_, has_changed)| *has_changed = true);
         let mut buffer = Vec::new();
         let record = self.table.peek(&Key::new(name.0, &name.1), self.now, &mut buffer);
         assert_eq!(record.map(|record| (record.value.to_vec(), record.meta)), content);
         if let Some(record) = record {
-            let entry = Expected { value: record.value.to_vec(), meta: record.meta, witness: record.witness };
+            let entry = Expected {
+                value: record.value.to_vec(),
+                meta: record.meta,
+                version_stamp: record.version_stamp,
+            };
             self.expected.insert(name, entry);
         }
     }
@@ -141,7 +145,7 @@ impl Run {
     /// A live entry goes only by a counted eviction, and only when no expired one is left.
     fn account_for_losses(&mut self) {
         let usage = self.table.usage();
-        let lost = self.expected.extract_if(.., |_, entry| !entry.witness.holds());
+        let lost = self.expected.extract_if(.., |_, entry| !entry.version_stamp.holds());
         let lost: Vec<Expected> = lost.map(|(_, entry)| entry).collect();
         let evicted = lost.iter().filter(|entry| entry.meta.expires > self.now).count() as u64;
         assert_eq!(evicted, usage.evictions - self.evictions);
@@ -150,7 +154,7 @@ impl Run {
         }
         assert_eq!(usage.entries, self.expected.len());
         self.evictions = usage.evictions;
-        self.failed_witnesses.extend(lost.iter().map(|entry| entry.witness));
+        self.failed_version_stamps.extend(lost.iter().map(|entry| entry.version_stamp));
     }
 }
 

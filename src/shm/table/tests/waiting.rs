@@ -11,8 +11,8 @@ const SIGNALS: [fn(&Table); 6] = [
     |table| put(table, "a", b"1"),
     |table| _ = table.fill(&key("a"), table.changes(&key("a")), b"1", LASTING, NOW).unwrap(),
     |table| _ = increment(table, "a"),
-    |table| table.void(&key("a")).unwrap(),
-    |table| table.void_prefix(1, b"").unwrap(),
+    |table| table.invalidate(&key("a")).unwrap(),
+    |table| table.invalidate_prefix(1, b"").unwrap(),
     |table| table.wake(&key("a")),
 ];
 

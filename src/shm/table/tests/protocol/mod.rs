@@ -1,4 +1,4 @@
-//! The real index, blocks and witnesses, compiled a second time over loom's atomics.
+//! The real index, blocks and version stamps, compiled a second time over loom's atomics.
 //!
 //! Loom tries the interleavings of a reader and a writer, with the reorderings that a weak
 //! processor is allowed, which tests on x86 never see.
@@ -11,8 +11,8 @@ mod blocks;
 mod entry;
 #[path = "../../index.rs"]
 mod index;
-#[path = "../../witness.rs"]
-mod witness;
+#[path = "../../version_stamp.rs"]
+mod version_stamp;
 
 use blocks::{BlockId, Blocks, Draft, Head};
 use entry::{Key, Meta, Priority};
@@ -20,7 +20,7 @@ use index::{Index, Raced, class_of};
 use loom::sync::atomic::Ordering::{Relaxed, Release};
 use loom::sync::atomic::{self, AtomicU64};
 use loom::thread;
-use witness::Witness;
+use version_stamp::VersionStamp;
 
 /// A key, and a value that ends in the second word of the head block.
 type Entry = (&'static [u8], &'static [u8]);
@@ -58,11 +58,11 @@ fn insert(index: Index, entry: Entry, serial: u64, ids: &[BlockId]) -> Head {
 }
 
 /// Reads the key of `OLD` and `NEW`.
-fn read(index: Index) -> Result<Option<(Vec<u8>, Witness)>, Raced> {
+fn read(index: Index) -> Result<Option<(Vec<u8>, VersionStamp)>, Raced> {
     let mut buffer = vec![0; 128];
     Ok(index.read(&Key::new(0, OLD.0), HASH, 0, &mut buffer)?.map(|(record, length)| {
         assert_eq!(record.meta.epoch, u32::from(buffer[1]));
-        (buffer[1..][..length].to_vec(), record.witness)
+        (buffer[1..][..length].to_vec(), record.version_stamp)
     }))
 }
 
@@ -132,18 +132,18 @@ fn a_freed_neighbour_does_not_cause_a_miss() {
 }
 
 #[test]
-fn the_old_witness_has_failed_for_whoever_sees_the_new_value() {
+fn the_old_version_stamp_has_failed_for_whoever_sees_the_new_value() {
     model(|index| {
         let old = insert(index, OLD, 1, &[1]);
         let reader = thread::spawn(move || {
-            old.witness.touch();
+            old.version_stamp.touch();
             if let Ok(Some((value, _))) = read(index) {
-                assert!(value == OLD.1 || !old.witness.holds());
+                assert!(value == OLD.1 || !old.version_stamp.holds());
             }
         });
         index.replace(old, write(index, NEW, 2, &[2]));
         reader.join().unwrap();
-        assert!(!old.witness.holds());
+        assert!(!old.version_stamp.holds());
     });
 }
 

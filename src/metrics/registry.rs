@@ -27,9 +27,9 @@ shared_struct! {
 }
 
 /// Records of `N` fields.
-pub struct Catalogue<const N: usize>(pub &'static str);
+pub struct Registry<const N: usize>(pub &'static str);
 
-impl<const N: usize> Catalogue<N> {
+impl<const N: usize> Registry<N> {
     /// Adds a record unless one has this `id`. What cannot be listed still works, so this never fails.
     pub fn list(&self, segment: &Segment, id: &[u8], fields: [&[u8]; N]) {
         if self.shelf(segment).and_then(|shelf| shelf.add(xxh3_64(id), &fields)) != Ok(true) {
@@ -49,7 +49,7 @@ impl<const N: usize> Catalogue<N> {
     }
 
     fn shelf(&self, segment: &Segment) -> Result<&'static Shelf> {
-        segment.region("catalogue", self.0.as_bytes())
+        segment.region("registry", self.0.as_bytes())
     }
 }
 
@@ -90,7 +90,7 @@ pub(super) fn count_drop(segment: &Segment) {
     let _ = drops(segment).map(|drops| drops.fetch_add(1, Relaxed));
 }
 
-/// Times that something found no room in a catalogue or among the gauges.
+/// Times that something found no room in a registry or among the gauges.
 pub fn dropped(segment: &Segment) -> Result<u64> {
     Ok(drops(segment)?.load(Relaxed))
 }
@@ -101,14 +101,14 @@ mod tests {
 
     #[test]
     fn each_record_is_listed_once_until_there_is_no_room() {
-        let (segment, catalogue) = (Segment::anonymous(0).unwrap(), Catalogue::<2>("test"));
+        let (segment, registry) = (Segment::anonymous(0).unwrap(), Registry::<2>("test"));
         let record = |number: usize| [number.to_string().into_bytes(), vec![0xff; number % 19]];
-        catalogue.list(segment, b"huge", [&vec![0; WORDS * 8], b""]);
+        registry.list(segment, b"huge", [&vec![0; WORDS * 8], b""]);
         for number in (0..MOST_RECORDS + 3).chain(0..10) {
             let [id, rest] = record(number);
-            catalogue.list(segment, &id, [&id, &rest]);
+            registry.list(segment, &id, [&id, &rest]);
         }
-        assert_eq!(catalogue.records(segment).unwrap(), (0..MOST_RECORDS).map(record).collect::<Vec<_>>());
+        assert_eq!(registry.records(segment).unwrap(), (0..MOST_RECORDS).map(record).collect::<Vec<_>>());
         assert_eq!(dropped(segment), Ok(4));
     }
 }

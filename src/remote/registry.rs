@@ -8,13 +8,13 @@ use super::latency::Timings;
 use super::{Address, BreakerState, BreakerStatus, Endpoint, Latency};
 use crate::clock;
 use crate::error::Result;
-use crate::metrics::{Catalogue, label};
+use crate::metrics::{Registry, label};
 use crate::shm::Segment;
 
 /// The identity, and the label.
-const ADDRESSES: Catalogue<2> = Catalogue("addresses");
+const ADDRESSES: Registry<2> = Registry("addresses");
 /// The region's name, and the node's label.
-const BREAKERS: Catalogue<2> = Catalogue("breakers");
+const BREAKERS: Registry<2> = Registry("breakers");
 
 pub struct AddressStatus {
     pub identity: Vec<u8>,

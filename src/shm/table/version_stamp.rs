@@ -9,21 +9,21 @@ use super::atomic::Ordering::{Acquire, Relaxed, Release};
 /// Tells a stamp from the link that other blocks have in its place.
 const IS_STAMP: u64 = 1 << 63;
 const SERIAL_SHIFT: u32 = 3;
-/// The entry is about to go. It can still be read, but no witness holds.
+/// The entry is about to go. It can still be read, but no version stamp holds.
 const RETIRED: u64 = 1 << 2;
 /// Counts reads, up to three.
 const HITS: u64 = 0b11;
 
-/// Proof that an entry has not changed since it was read.
+/// Validator that an entry has not changed since it was read.
 #[derive(Debug, Clone, Copy)]
-pub struct Witness {
+pub struct VersionStamp {
     word: &'static AtomicU64,
     /// Without hits, and not retired.
     stamp: u64,
 }
 
-impl Witness {
-    /// False for good once the entry has been replaced, voided or evicted. It ignores expiry.
+impl VersionStamp {
+    /// False for good once the entry has been replaced, invalidated or evicted. It ignores expiry.
     #[inline]
     pub fn holds(&self) -> bool {
         self.word.load(Acquire) ^ self.stamp <= HITS
@@ -65,7 +65,7 @@ impl Witness {
         Self { word, stamp }
     }
 
-    /// The witness for the entry that starts at `word`, if one does.
+    /// The version stamp for the entry that starts at `word`, if one does.
     #[inline]
     pub(super) fn of(word: &'static AtomicU64) -> Option<Self> {
         let seen = word.load(Relaxed);
@@ -90,7 +90,7 @@ impl Witness {
         self.change(|word| word & !HITS | u64::from(hits) & HITS);
     }
 
-    /// Fails every witness of the entry. Needs no lock.
+    /// Fails every version stamp of the entry. Needs no lock.
     pub(super) fn retire(&self) {
         self.change(|word| word | RETIRED);
     }
