@@ -2,6 +2,7 @@
 
 pub mod cache;
 pub mod clock;
+pub mod coherence;
 pub mod error;
 pub mod events;
 #[cfg(feature = "php")]

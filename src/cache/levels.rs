@@ -7,11 +7,11 @@ use super::found::{Found, Level, Validator};
 use super::mirror::Mirror;
 use super::store::{BareStore, RedisStore, SharedStore, Store};
 use crate::clock::{self, Millis};
+use crate::coherence::Watch;
 use crate::error::{Error, Result};
 use crate::log;
 use crate::metrics::{CacheMetrics, Counter};
 use crate::remote::Client;
-use crate::remote::coherence::Watch;
 use crate::shm::{self, Segment, Table, VersionStamp};
 
 /// How long a load is kept on this host when Redis answers but will not store it. Other hosts can

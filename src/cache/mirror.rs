@@ -4,7 +4,7 @@ use super::Key;
 use super::found::Validator;
 use super::store::Stored;
 use crate::clock::{self, Millis};
-use crate::remote::coherence::{FillPermit, Watch};
+use crate::coherence::{FillPermit, Watch};
 use crate::shm::{self, Changes, Meta, Table};
 
 /// Starts a copy that ends before its original. The original's deadline follows, then the entry.

@@ -7,10 +7,10 @@ use std::time::Instant;
 
 use serde_json::{Map, Value, json};
 
+use crate::coherence;
 use crate::error::{Error, Result};
 use crate::metrics::{label, whole_label};
 use crate::os;
-use crate::remote::coherence;
 use crate::remote::{Batch, Client, Node, Replies, Reply, Retry, Script};
 
 static NOTHING: Script = Script::new(Retry::Safe, "return 1");

@@ -15,7 +15,7 @@ use crate::remote::registry::{self, AddressStatus};
 use crate::remote::{BreakerState, BreakerStatus, Latency};
 use crate::shm::images::Images;
 use crate::shm::{Segment, Table};
-use crate::{hot, os, sale};
+use crate::{coherence, hot, os, sale};
 
 pub const VERSION: u64 = 1;
 const HOT_KEYS_A_TRACKER: usize = 10;
@@ -51,7 +51,7 @@ pub(super) fn gather(
         "host": host(segment)?,
         "memory": memory(segment, table),
         "caches": caches.collect::<Value>(),
-        "addresses": addresses.iter().map(address).collect::<Value>(),
+        "addresses": addresses.iter().map(|it| address(segment, it)).collect::<Result<Value>>()?,
         "breakers": registry::breakers(segment)?.iter().map(breaker).collect::<Value>(),
         "hot_keys": hot_keys,
         "sales": sales(segment),
@@ -136,10 +136,11 @@ fn cache(ListedCache { prefix, metrics, .. }: &ListedCache, address: &str) -> Va
     })
 }
 
-fn address(AddressStatus { label, latency, listener, .. }: &AddressStatus) -> Value {
+fn address(segment: &Segment, AddressStatus { identity, label, latency }: &AddressStatus) -> Result<Value> {
+    let listener = coherence::status_of(segment, identity)?;
     let (mut bounds, counts): (Vec<f64>, Vec<u64>) = latency.buckets.iter().copied().unzip();
     bounds.pop();
-    json!({
+    Ok(json!({
         "address": label,
         "call_seconds": histogram(Distribution { bounds, counts, sum: latency.seconds }),
         "slowest_calls": slowest_calls(latency),
@@ -153,7 +154,7 @@ fn address(AddressStatus { label, latency, listener, .. }: &AddressStatus) -> Va
             "handovers": listener.handovers,
             "invalidations": listener.invalidations,
         })),
-    })
+    }))
 }
 
 fn slowest_calls(latency: &Latency) -> Value {

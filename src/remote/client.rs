@@ -6,11 +6,11 @@ use std::time::Instant;
 use parking_lot::Mutex;
 
 use super::address::Layout;
-use super::coherence::PeriodicJob;
 use super::dispatch::{self, Destination};
 use super::flights::{self, Carrier};
 use super::latency::Timings;
 use super::link::Dialer;
+use super::periodic_job::PeriodicJob;
 use super::topology::{Routes, Topology, ring, slot};
 use super::{
     Address, Batch, BreakerStatus, Dedicated, Items, Latency, Node, Replies, Reply, Retry, Script, items,
@@ -194,7 +194,7 @@ impl Client {
 
     /// Sees to it that a thread of this host does the address's periodic work.
     #[inline]
-    pub(super) fn ensure_periodic_job(&self) {
+    pub fn ensure_periodic_job(&self) {
         self.periodic_job.ensure_running(self);
     }
 

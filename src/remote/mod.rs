@@ -3,12 +3,13 @@
 mod address;
 mod breaker;
 mod client;
-pub mod coherence;
+
 mod dispatch;
 mod flights;
 mod items;
 mod latency;
 mod link;
+mod periodic_job;
 mod protocol;
 pub mod registry;
 mod topology;
@@ -19,6 +20,7 @@ pub use client::Client;
 pub use items::Items;
 pub use latency::{Latency, SlowCall};
 pub use link::{Dedicated, Message, Node};
+pub use periodic_job::every_second;
 pub use protocol::{Batch, Elements, Replies, Reply, Retry, Script};
 
 pub use crate::script;

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use super::breaker::Breaker;
-use super::coherence::{self, Status};
 use super::latency::Timings;
 use super::{Address, BreakerState, BreakerStatus, Endpoint, Latency};
 use crate::clock;
@@ -21,7 +20,6 @@ pub struct AddressStatus {
     /// Without credentials or options.
     pub label: String,
     pub latency: Latency,
-    pub listener: Status,
 }
 
 pub(super) fn timings(segment: &Segment, address: &Address) -> Result<&'static Timings> {
@@ -40,7 +38,6 @@ pub fn addresses(segment: &Segment) -> Result<Vec<AddressStatus>> {
         Ok(AddressStatus {
             label: String::from_utf8_lossy(&label).into_owned(),
             latency: segment.region::<Timings>("latency", &identity)?.read(),
-            listener: coherence::status_of(segment, &identity)?,
             identity,
         })
     };

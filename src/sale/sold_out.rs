@@ -16,10 +16,10 @@ use super::keys::NEWS_PREFIX;
 use super::order::Order;
 use super::wire::Head;
 use crate::clock::{self, Millis};
+use crate::coherence::Watch;
 use crate::error::Result;
 use crate::os;
 use crate::remote::Client;
-use crate::remote::coherence::Watch;
 use crate::shm::{Changes, Key, Meta, Priority, Table};
 
 const PAGE_BYTES: usize = 2048;

@@ -22,8 +22,8 @@ use super::copies::Copies;
 use super::images::ImageReader;
 use super::zend::{self, Call, Class};
 use crate::cache::{Cache, MOST_TAGS, Scratch, Validator};
+use crate::coherence::Watch;
 use crate::error::Result;
-use crate::remote::coherence::Watch;
 
 pub static CLASS: Class<State> = Class::new("Cache");
 const FALLBACK_SLOT: usize = 0;

@@ -14,7 +14,7 @@ use crate::clock::{self, FOREVER};
 use crate::error::Result;
 use crate::metrics::{Gauge, Gauges, label};
 use crate::monitor::{self, Publisher};
-use crate::remote::coherence;
+use crate::remote;
 
 static CLASS: Class<()> = Class::new("Metrics");
 
@@ -33,7 +33,7 @@ pub fn register() {
         .method("static probe(Cache $cache, int $scan = 100000): ?array", probe)
         .register();
     if host().is_ok_and(|host| host.settings.publishes_metrics) {
-        coherence::every_second(|| {
+        remote::every_second(|| {
             let mut publisher = Publisher::new(host().expect("it was there before").table);
             Box::new(move |client| publisher.tick(client))
         });

@@ -17,7 +17,6 @@ mod prefixes;
 mod publish;
 mod pulse;
 mod replay;
-mod routine;
 mod station;
 mod steward;
 mod subscription;
@@ -27,6 +26,4 @@ mod watch;
 
 pub use hub::{Mode, Status, status_of};
 pub use link::best_mode;
-pub(super) use routine::PeriodicJob;
-pub use routine::every_second;
 pub use watch::{FillPermit, Watch};
