@@ -7,11 +7,11 @@ use ext_php_rs::types::Zval;
 use super::zend::{Call, Class};
 use crate::wait::Job;
 
-static CLASS: Class<Cell<Option<Job>>> = Class::new("Job");
+static CLASS: Class<Cell<Option<Job>>> = Class::new("Internal\\Job");
 
 pub fn register() {
     let invoke = |call: &Call| call.state(&CLASS)?.take().map_or(Ok(()), |job| job());
-    CLASS.declare().private_constructor().method("__invoke(): void", invoke).register();
+    CLASS.declare().alias("Job").private_constructor().method("__invoke(): void", invoke).register();
 }
 
 pub fn callable(job: Job) -> Zval {

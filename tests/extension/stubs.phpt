@@ -11,8 +11,8 @@ check(count($binary) >= 5, 'the binary has classes');
 // The stubs can only be loaded by a PHP without the extension.
 $describe = <<<'PHP'
     require $argv[1] . '/tests/support/docs/Surface.php';
-    spl_autoload_register(fn($class) => require_once $argv[1] . '/stubs/' . (str_ends_with($class, 'Exception') ? 'Exceptions' : substr($class, 8)) . '.php');
-    foreach (glob($argv[1] . '/stubs/*.php') as $stub) {
+    spl_autoload_register(fn($class) => require_once $argv[1] . '/stubs/' . (str_ends_with($class, 'Exception') ? 'Exceptions' : strtr(substr($class, 8), '\\', '/')) . '.php');
+    foreach ([...glob($argv[1] . '/stubs/*.php'), ...glob($argv[1] . '/stubs/*/*.php')] as $stub) {
         require_once $stub;
     }
     $lines = [];

@@ -46,7 +46,7 @@ impl<T: 'static> Class<T> {
 
     /// Starts the declaration, at module start-up.
     pub fn declare(&'static self) -> Declaration<T> {
-        Declaration { class: self, methods: Vec::new(), properties: Vec::new() }
+        Declaration { class: self, alias: None, methods: Vec::new(), properties: Vec::new() }
     }
 
     pub fn name(&self) -> String {
@@ -91,6 +91,7 @@ impl<T: 'static> Class<T> {
 
 pub struct Declaration<T: 'static> {
     class: &'static Class<T>,
+    alias: Option<&'static str>,
     methods: Vec<(Signature, FunctionEntry)>,
     properties: Vec<(&'static str, &'static str, u32)>,
 }
@@ -111,6 +112,11 @@ impl<T> Declaration<T> {
         entry.flags = signature.flags;
         self.methods.push((signature, entry));
         self
+    }
+
+    /// Keeps the name that the class was released under, within `Preheat\`, as a second name for it.
+    pub fn alias(self, released_name: &'static str) -> Self {
+        Self { alias: Some(released_name), ..self }
     }
 
     /// For classes whose objects only the extension makes.
@@ -144,6 +150,9 @@ impl<T> Declaration<T> {
             (*class).ce_flags |=
                 ffi::ZEND_ACC_FINAL | ffi::ZEND_ACC_NOT_SERIALIZABLE | ffi::ZEND_ACC_NO_DYNAMIC_PROPERTIES;
             (*class).__bindgen_anon_2.create_object = Some(create::<T>);
+            if let Some(alias) = self.alias.map(|alias| format!("Preheat\\{alias}")) {
+                sys::zend_register_class_alias_ex(alias.as_ptr().cast(), alias.len(), class, true);
+            }
             for (name, declared, flags) in self.properties {
                 let mut unset: Zval = mem::zeroed();
                 let declared = declared_type(declared, false);

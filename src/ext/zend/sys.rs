@@ -26,6 +26,12 @@ unsafe extern "C" {
         offset: u32,
         line: u32,
     ) -> *mut c_void;
+    pub fn zend_register_class_alias_ex(
+        name: *const c_char,
+        length: usize,
+        class: *mut zend_class_entry,
+        is_persistent: bool,
+    ) -> c_int;
     pub fn zend_declare_typed_property(
         class: *mut zend_class_entry,
         name: *mut zend_string,

@@ -2,7 +2,7 @@
 
 declare(strict_types=1);
 
-namespace Preheat;
+namespace Preheat\Internal;
 
 /**
  * Work that the extension leaves for later. It shows in lists of coroutines and in traces.
