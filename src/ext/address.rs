@@ -1,13 +1,18 @@
 //! The `$dsn` argument of a constructor.
 
 use super::host;
-use super::zend::Call;
+use super::zend::{Arg, Call, kind};
 use crate::error::Result;
 use crate::remote::Client;
 
-/// `None` for null, which means shared memory alone.
+/// For `string $dsn`. For `?string $dsn`, where null means shared memory alone: `call.dsn().map(redis_client)?`.
+pub fn redis_client(dsn: Arg<kind::Str>) -> Result<&'static Client> {
+    // PHP would coerce null to an empty string.
+    let bytes = dsn.nullable().map(Arg::bytes)?.ok_or_else(|| dsn.type_error("string"))?;
+    let text = str::from_utf8(bytes).map_err(|_| dsn.value_error("must be valid UTF-8"))?;
+    Client::get(host()?.segment, text)
+}
+
 pub fn client(call: &Call, number: usize) -> Result<Option<&'static Client>> {
-    let Some(dsn) = call.nullable(number, Call::bytes)? else { return Ok(None) };
-    let dsn = str::from_utf8(dsn).map_err(|_| call.value_error(number, "must be valid UTF-8"))?;
-    Client::get(host()?.segment, dsn).map(Some)
+    call.at(number).nullable().map(redis_client)
 }

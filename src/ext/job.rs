@@ -4,14 +4,17 @@ use std::cell::Cell;
 
 use ext_php_rs::types::Zval;
 
-use super::zend::{Call, Class};
+use super::zend::{Class, methods};
 use crate::wait::Job;
 
 static CLASS: Class<Cell<Option<Job>>> = Class::new("Internal\\Job");
 
+methods! {
+    __invoke() -> void => |call| call.state(&CLASS)?.take().map_or(Ok(()), |job| job());
+}
+
 pub fn register() {
-    let invoke = |call: &Call| call.state(&CLASS)?.take().map_or(Ok(()), |job| job());
-    CLASS.declare().alias("Job").private_constructor().method("__invoke(): void", invoke).register();
+    CLASS.declare().alias("Job").private_constructor().methods(METHODS).register();
 }
 
 pub fn callable(job: Job) -> Zval {

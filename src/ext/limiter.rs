@@ -1,47 +1,39 @@
 //! `Preheat\RateLimiter`.
 
-use super::address;
+use super::address::redis_client;
 use super::host::{Host, host};
-use super::zend::{Call, Class};
-use crate::clock::FOREVER;
+use super::zend::{Arg, Class, methods};
 use crate::error::Result;
 use crate::guard::RateLimiter;
 
 static CLASS: Class<RateLimiter> = Class::new("RateLimiter");
 
-pub fn register() {
-    CLASS
-        .declare()
-        .method("__construct(?string $dsn, string $name, float $perSecond, ?int $burst = null)", construct)
-        .method("tryTake(int $tokens = 1): bool", try_take)
-        .method("take(int $tokens = 1, float $wait = INF): bool", take)
-        .register();
+methods! {
+    __construct(dsn: ?string, name: string, perSecond: float, burst: ?int = null) => construct;
+    tryTake(tokens: int = 1) -> bool => try_take;
+    take(tokens: int = 1, wait: float = INF) -> bool => take;
 }
 
-fn construct(call: &Call) -> Result<()> {
+pub fn register() {
+    CLASS.declare().methods(METHODS).register();
+}
+
+fn construct(call: &args::__construct) -> Result<()> {
     let Host { segment, table, .. } = host()?;
-    let client = address::client(call, 0)?;
-    let (name, per_second) = (call.bytes(1)?, call.positive(2)?);
-    if per_second.is_infinite() {
-        return Err(call.value_error(2, "must be finite"));
-    }
-    let burst =
-        call.nullable(3, |call, number| call.at_least(number, 1))?.unwrap_or(per_second.ceil() as u64);
+    let client = call.dsn().map(redis_client)?;
+    let (name, per_second) = (call.name().bytes()?, call.perSecond().finite(Arg::positive)?);
+    let burst = call.burst().map(|burst| burst.at_least(1))?.unwrap_or(per_second.ceil() as u64);
     call.construct(&CLASS, RateLimiter::new(segment, table, client, name, per_second, burst)?)
 }
 
-fn try_take(call: &Call) -> Result<bool> {
-    let (limiter, count) = (call.state(&CLASS)?, tokens(call)?);
+fn try_take(call: &args::tryTake) -> Result<bool> {
+    let (limiter, count) = (call.state(&CLASS)?, call.tokens().at_least(1)?);
     if count > limiter.burst() {
-        return Err(call.value_error(0, &format!("must be at most the burst, {}", limiter.burst())));
+        return Err(call.tokens().value_error(&format!("must be at most the burst, {}", limiter.burst())));
     }
     limiter.try_take(count)
 }
 
-fn take(call: &Call) -> Result<bool> {
-    call.state(&CLASS)?.take(tokens(call)?, call.optional(1, Call::span_or_zero)?.unwrap_or(FOREVER))
-}
-
-fn tokens(call: &Call) -> Result<u64> {
-    Ok(call.optional(0, |call, number| call.at_least(number, 1))?.unwrap_or(1))
+fn take(call: &args::take) -> Result<bool> {
+    call.state(&CLASS)?.take(call.tokens().at_least(1)?, call.wait().duration_or_zero()?)
 }

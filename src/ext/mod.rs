@@ -4,8 +4,6 @@ pub mod address;
 pub mod cache;
 pub mod codec;
 pub mod copies;
-pub mod error_log;
-pub mod exceptions;
 pub mod filter;
 pub mod host;
 mod images;
@@ -27,3 +25,4 @@ pub mod warmer;
 pub mod zend;
 
 pub use host::host;
+pub use zend::exceptions;

@@ -2,8 +2,9 @@
 
 use ext_php_rs::builders::ModuleBuilder;
 
+use super::host;
 use super::settings::Settings;
-use super::{error_log, exceptions, host, zend};
+use super::zend::{self, error_log, exceptions};
 use crate::os;
 
 const SUCCESS: i32 = 0;

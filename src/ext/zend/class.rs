@@ -2,22 +2,19 @@
 
 use std::cell::OnceCell;
 use std::marker::PhantomData;
-use std::mem::{self, offset_of};
+use std::mem::offset_of;
 use std::ptr;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
 use ext_php_rs::ffi::{self, zend_class_entry, zend_object, zend_object_handlers};
-use ext_php_rs::types::{ZendStr, Zval};
-use ext_php_rs::zend::FunctionEntry;
+use ext_php_rs::types::Zval;
 
-use super::call::{Call, handler_for};
-use super::signature::{Signature, declared_type, leak};
-use super::{IntoValue, sys};
+use super::IntoValue;
 use crate::error::{Error, Result};
 
 /// A final class in the `Preheat` namespace, each object of which holds a `T`.
 ///
-/// The collector cannot see into `T`, so PHP values belong in [`Declaration::private_slot`]s.
+/// The collector cannot see into `T`, so PHP values belong in private properties: see [`slot`].
 pub struct Class<T> {
     name: &'static str,
     entry: AtomicPtr<zend_class_entry>,
@@ -44,13 +41,26 @@ impl<T: 'static> Class<T> {
         Self { name, entry: AtomicPtr::new(ptr::null_mut()), state: PhantomData }
     }
 
-    /// Starts the declaration, at module start-up.
-    pub fn declare(&'static self) -> Declaration<T> {
-        Declaration { class: self, alias: None, methods: Vec::new(), properties: Vec::new() }
-    }
-
     pub fn name(&self) -> String {
         format!("Preheat\\{}", self.name)
+    }
+
+    /// Makes the objects of `class`, which the engine has just registered, hold a `T`.
+    pub(super) unsafe fn attach(&self, class: *mut zend_class_entry) {
+        const { assert!(align_of::<T>() <= 8, "the engine aligns objects to 8 bytes") };
+        // SAFETY: this runs at module start-up, on one thread.
+        let mut handlers = unsafe {
+            (*class).__bindgen_anon_2.create_object = Some(create::<T>);
+            ffi::std_object_handlers
+        };
+        handlers.offset = Object::<T>::ZEND_AT as _;
+        handlers.free_obj = Some(free::<T>);
+        handlers.clone_obj = None;
+        let unused = HANDLERS.iter().find(|(known, _)| known.load(Ordering::Relaxed).is_null());
+        let (known, their_handlers) = unused.expect("room for every class");
+        their_handlers.store(Box::into_raw(Box::new(handlers)), Ordering::Relaxed);
+        known.store(class, Ordering::Relaxed);
+        self.entry.store(class, Ordering::Relaxed);
     }
 
     /// A new object, without running a constructor.
@@ -86,103 +96,6 @@ impl<T: 'static> Class<T> {
     #[cold]
     fn unconstructed(&self) -> Error {
         Error::Invalid(format!("the object is not a constructed {}", self.name()))
-    }
-}
-
-pub struct Declaration<T: 'static> {
-    class: &'static Class<T>,
-    alias: Option<&'static str>,
-    methods: Vec<(Signature, FunctionEntry)>,
-    properties: Vec<(&'static str, &'static str, u32)>,
-}
-
-impl<T> Declaration<T> {
-    /// Adds a method. See [`Signature::parse`] for its form; `body` must be a plain function.
-    pub fn method<R: IntoValue, F: Fn(&Call) -> Result<R> + Copy>(
-        mut self,
-        signature: &'static str,
-        body: F,
-    ) -> Self {
-        let signature = Signature::parse(signature);
-        let mut entry = FunctionEntry::end();
-        entry.fname = leak(signature.name);
-        entry.handler = Some(handler_for(body));
-        entry.arg_info = signature.info.as_ptr();
-        entry.num_args = signature.info.len() as u32 - 1;
-        entry.flags = signature.flags;
-        self.methods.push((signature, entry));
-        self
-    }
-
-    /// Keeps the name that the class was released under, within `Preheat\`, as a second name for it.
-    pub fn alias(self, released_name: &'static str) -> Self {
-        Self { alias: Some(released_name), ..self }
-    }
-
-    /// For classes whose objects only the extension makes.
-    pub fn private_constructor(self) -> Self {
-        self.method("private __construct()", |_: &Call| Ok(()))
-    }
-
-    /// Adds a private property. [`slot`] numbers properties in the order of their declaration.
-    pub fn private_slot(mut self, name: &'static str) -> Self {
-        self.properties.push((name, "mixed", ffi::ZEND_ACC_PRIVATE));
-        self
-    }
-
-    /// Adds a public read-only property of a built-in type, to be filled by [`set_slot`].
-    pub fn readonly_slot(mut self, declared: &'static str, name: &'static str) -> Self {
-        self.properties.push((name, declared, ffi::ZEND_ACC_PUBLIC | sys::ZEND_ACC_READONLY));
-        self
-    }
-
-    pub fn register(self) {
-        const { assert!(align_of::<T>() <= 8, "the engine aligns objects to 8 bytes") };
-        let entries = self.methods.iter().map(|(_, entry)| *entry).chain([FunctionEntry::end()]);
-        let interned = |text: &str| ZendStr::new_interned(text, true).into_raw();
-        // SAFETY: this runs at module start-up, on one thread, and all that the engine keeps
-        // pointers to is leaked.
-        unsafe {
-            let mut template: zend_class_entry = mem::zeroed();
-            template.name = interned(&self.class.name());
-            template.info.internal.builtin_functions = entries.collect::<Vec<_>>().leak().as_ptr();
-            let class = ffi::zend_register_internal_class_ex(&mut template, ptr::null_mut());
-            (*class).ce_flags |=
-                ffi::ZEND_ACC_FINAL | ffi::ZEND_ACC_NOT_SERIALIZABLE | ffi::ZEND_ACC_NO_DYNAMIC_PROPERTIES;
-            (*class).__bindgen_anon_2.create_object = Some(create::<T>);
-            if let Some(alias) = self.alias.map(|alias| format!("Preheat\\{alias}")) {
-                sys::zend_register_class_alias_ex(alias.as_ptr().cast(), alias.len(), class, true);
-            }
-            for (name, declared, flags) in self.properties {
-                let mut unset: Zval = mem::zeroed();
-                let declared = declared_type(declared, false);
-                sys::zend_declare_typed_property(
-                    class,
-                    interned(name),
-                    &mut unset,
-                    flags as _,
-                    ptr::null_mut(),
-                    declared,
-                );
-            }
-            for (signature, _) in &self.methods {
-                let Some(position) = signature.secret else { continue };
-                let (name, methods) = (signature.name, &raw const (*class).function_table);
-                let method = ffi::zend_hash_str_find_ptr_lc(methods, name.as_ptr().cast(), name.len());
-                let attributes = &raw mut (*method.cast::<ffi::zend_function>()).common.attributes;
-                let (attribute, flags) = (interned("SensitiveParameter"), sys::ZEND_ATTRIBUTE_PERSISTENT);
-                sys::zend_add_attribute(attributes, attribute, 0, flags, position as u32 + 1, 0);
-            }
-            let mut handlers = ffi::std_object_handlers;
-            handlers.offset = Object::<T>::ZEND_AT as _;
-            handlers.free_obj = Some(free::<T>);
-            handlers.clone_obj = None;
-            let free_place = HANDLERS.iter().find(|(known, _)| known.load(Ordering::Relaxed).is_null());
-            let (known, their_handlers) = free_place.expect("room for every class");
-            their_handlers.store(Box::into_raw(Box::new(handlers)), Ordering::Relaxed);
-            known.store(class, Ordering::Relaxed);
-            self.class.entry.store(class, Ordering::Relaxed);
-        }
     }
 }
 

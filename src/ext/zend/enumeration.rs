@@ -6,9 +6,9 @@ use std::ptr;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
 use ext_php_rs::ffi::{self, zend_class_entry, zend_object, zend_string};
-use ext_php_rs::types::{ZendStr, Zval};
+use ext_php_rs::types::Zval;
 
-use super::signature::leak;
+use super::declaration::{interned, leak};
 
 unsafe extern "C" {
     fn zend_register_internal_enum(
@@ -42,7 +42,7 @@ impl<T: PartialEq + Debug, const CASES: usize> Enumeration<T, CASES> {
             // As every enum that PHP code declares is.
             (*class).ce_flags |= ffi::ZEND_ACC_FINAL;
             for (case, place) in self.cases.iter().zip(&self.names) {
-                let name = ZendStr::new_interned(format!("{case:?}"), true).into_raw();
+                let name = interned(&format!("{case:?}"));
                 zend_enum_add_case(class, name, ptr::null_mut());
                 place.store(name, Relaxed);
             }

@@ -1,84 +1,15 @@
 //! Calls into PHP, which may throw, exit, yield or die.
 
-use std::ffi::CStr;
-use std::mem;
-use std::panic::AssertUnwindSafe;
 use std::ptr;
 
 use ext_php_rs::ffi;
 use ext_php_rs::types::Zval;
-use ext_php_rs::zend::{CatchError, try_catch};
 
+use super::engine::{exception_pending, guarded, unless_thrown};
 use super::layout::{self, Storage, View};
 use super::value::key_in;
 use super::{Array, IntoValue, check_memory, string, sys, type_name};
 use crate::error::{Error, Result};
-
-/// Runs `work`, turning a fatal error into [`Error::Fatal`] so that the callers' destructors run.
-///
-/// What `work` itself owns at that moment leaks, and a borrow that it holds is never returned.
-pub fn guarded<R>(work: impl FnOnce() -> R) -> Result<R> {
-    try_catch(AssertUnwindSafe(work)).map_err(|caught| match caught {
-        CatchError::Bailout => Error::Fatal,
-        panicked => panic!("{panicked}"),
-    })
-}
-
-fn globals() -> *mut ffi::zend_executor_globals {
-    // SAFETY: this only finds the calling thread's globals.
-    unsafe { ffi::ext_php_rs_executor_globals() }
-}
-
-pub fn exception_pending() -> bool {
-    // SAFETY: the globals live as long as the thread.
-    unsafe { !(*globals()).exception.is_null() }
-}
-
-fn unless_thrown() -> Result<()> {
-    if exception_pending() { Err(Error::Thrown) } else { Ok(()) }
-}
-
-/// Whether the pending exception stands for `exit()` or a Fiber's destruction, which nothing may catch.
-pub fn is_exiting() -> bool {
-    // SAFETY: a pending exception is a live object.
-    unsafe {
-        let exception = (*globals()).exception;
-        !exception.is_null() && (sys::zend_is_unwind_exit(exception) || sys::zend_is_graceful_exit(exception))
-    }
-}
-
-/// Catches the pending exception, if there is one that PHP code could catch.
-pub fn take_exception() -> Option<Zval> {
-    if !exception_pending() || is_exiting() {
-        return None;
-    }
-    let mut exception = Zval::new();
-    // SAFETY: the exception gets a reference of ours before the engine drops its own.
-    unsafe {
-        exception.set_object(&mut *(*globals()).exception);
-        sys::zend_clear_exception();
-    }
-    Some(exception)
-}
-
-/// Throws again what [`take_exception`] caught.
-pub fn throw_object(exception: Zval) -> Error {
-    // SAFETY: the engine takes over the reference.
-    unsafe { ffi::zend_throw_exception_object(&mut *mem::ManuallyDrop::new(exception)) };
-    Error::Thrown
-}
-
-/// Tells the running Fiber from the others; zero outside any.
-pub fn fiber_id() -> usize {
-    // SAFETY: the globals live as long as the thread.
-    unsafe { (*globals()).active_fiber.addr() }
-}
-
-/// What `PHP_SAPI` holds.
-pub fn server_api() -> &'static CStr {
-    // SAFETY: the server names itself, with a static string, before any module starts.
-    unsafe { CStr::from_ptr((*ffi::ext_php_rs_sapi_module()).name) }
-}
 
 #[derive(Clone, Copy)]
 pub struct Callable<'a>(&'a Zval);

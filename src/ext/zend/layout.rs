@@ -2,7 +2,7 @@
 //!
 //! These layouts are the same from PHP 8.2, which gave packed arrays bare values, to 8.5.
 
-use std::slice;
+use std::{mem, ptr, slice};
 
 use ext_php_rs::ffi::{self, Bucket, zend_array, zend_object, zend_reference, zend_string};
 use ext_php_rs::types::Zval;
@@ -15,7 +15,19 @@ pub const HASH_FLAG_UNINITIALIZED: u32 = 1 << 3;
 pub const HASH_FLAG_STATIC_KEYS: u32 = 1 << 4;
 /// Ends a chain of buckets.
 pub const NO_BUCKET: u32 = u32::MAX;
-const STRING_HEADER: usize = std::mem::offset_of!(zend_string, val);
+const STRING_HEADER: usize = mem::offset_of!(zend_string, val);
+
+pub const NULL: &Zval = &constant(ffi::IS_NULL, ptr::null());
+pub const TRUE: &Zval = &constant(ffi::IS_TRUE, ptr::null());
+pub const FALSE: &Zval = &constant(ffi::IS_FALSE, ptr::null());
+pub const EMPTY_ARRAY: &Zval = &constant(ffi::IS_ARRAY, &raw const ffi::zend_empty_array);
+
+const fn constant(type_info: u32, array: *const zend_array) -> Zval {
+    // SAFETY: all zeros is an unset value.
+    let mut value: Zval = unsafe { mem::zeroed() };
+    (value.value.arr, value.u1.type_info) = (array.cast_mut(), type_info);
+    value
+}
 
 pub enum View<'a> {
     /// A hole in an array, or a property with no value.

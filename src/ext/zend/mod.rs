@@ -3,23 +3,32 @@
 //! ext-php-rs's class macros cost 40 ns a call, do not coerce arguments and keep a bail-out stack
 //! that coroutines corrupt, so methods here are raw handlers.
 
+mod argument;
 pub mod arrays;
 mod call;
 mod class;
+mod declaration;
+mod engine;
 mod enumeration;
+pub mod error_log;
+pub mod exceptions;
 mod invoke;
 pub mod layout;
 mod memory;
-mod signature;
+mod method;
+mod numbered;
 pub mod sys;
 mod value;
 
+pub use argument::{Arg, Nullable, Variadic, kind};
 pub use call::Call;
 pub use class::{Class, forget_classes, set_slot, slot};
-pub use enumeration::Enumeration;
-pub use invoke::{
-    Callable, exception_pending, fiber_id, for_each, guarded, is_exiting, server_api, take_exception,
-    throw_object,
+pub use engine::{
+    exception_pending, fiber_id, guarded, is_exiting, server_api, take_exception, throw_object,
 };
+pub use enumeration::Enumeration;
+pub use invoke::{Callable, for_each};
 pub use memory::{MemoryAlarm, allow_beyond_limit, check_memory, memory_limit};
+pub(crate) use method::methods;
+pub use method::{Method, Parameter, handler_for};
 pub use value::{Array, IntoValue, bytes, int_spelled_by, key_of, string, type_error, type_name, zend_str};

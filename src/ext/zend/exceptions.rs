@@ -8,7 +8,7 @@ use std::{mem, ptr};
 use ext_php_rs::ffi::{self, zend_class_entry};
 use ext_php_rs::types::{ZendStr, Zval};
 
-use super::{error_log, zend};
+use super::{error_log, slot, take_exception, type_name};
 use crate::error::{Error, quoted};
 
 unsafe extern "C" {
@@ -63,7 +63,7 @@ pub fn raise(error: Error) {
 /// The exception that `error` would be raised as. None may be pending.
 pub fn object_for(error: &Error) -> Zval {
     throw(class_for(error), &error.to_string());
-    zend::take_exception().unwrap_or_default()
+    take_exception().unwrap_or_default()
 }
 
 fn class_for(error: &Error) -> *mut zend_class_entry {
@@ -97,7 +97,7 @@ fn throw(class: *mut zend_class_entry, message: &str) {
 /// A caught exception's class and message, for a log or a report.
 pub fn describe(exception: &Zval) -> String {
     // Every throwable declares its message first.
-    let message = zend::slot(exception, 0);
+    let message = slot(exception, 0);
     let message = message.zend_str().map_or(&[][..], ZendStr::as_bytes);
-    format!("{}: {}", zend::type_name(exception), quoted(message))
+    format!("{}: {}", type_name(exception), quoted(message))
 }

@@ -1,0 +1,322 @@
+//! A method's arguments, coerced as PHP's own functions coerce them.
+//!
+//! Nothing is checked until the handler reads it, so a hit pays only for the arguments that it uses.
+
+use std::ffi::{CString, c_char};
+use std::ptr;
+
+use ext_php_rs::ffi;
+use ext_php_rs::types::{ZendStr, Zval};
+
+use super::{Call, Callable, Class, exception_pending, layout, sys, type_name};
+use crate::clock::{self, Millis};
+use crate::error::{Error, Result};
+
+/// The `T` of an [`Arg`] for each declared type but `bool`, `int` and `float`, which are `bool`, `i64`
+/// and `f64`. A value of it is the argument's default.
+pub mod kind {
+    use ext_php_rs::types::Zval;
+
+    use crate::ext::zend::layout;
+
+    pub type Str = &'static str;
+
+    #[derive(Clone, Copy, Default)]
+    pub struct Array;
+
+    #[derive(Clone, Copy, Default)]
+    pub struct Iterable;
+
+    #[derive(Clone, Copy)]
+    pub struct Callable;
+
+    /// `mixed`, a class or a union.
+    #[derive(Clone, Copy)]
+    pub struct Mixed(pub(super) &'static Zval);
+
+    impl Mixed {
+        pub const NULL: Self = Self(layout::NULL);
+    }
+
+    impl From<bool> for Mixed {
+        fn from(default: bool) -> Self {
+            Self(if default { layout::TRUE } else { layout::FALSE })
+        }
+    }
+}
+
+/// One argument of a call. `T` follows from its declared type, and decides which readers it has.
+#[derive(Clone, Copy)]
+pub struct Arg<'a, T> {
+    call: &'a Call,
+    position: usize,
+    default: Option<T>,
+}
+
+impl<'a, T: Copy> Arg<'a, T> {
+    #[inline(always)]
+    pub fn new(call: &'a Call, position: usize, default: Option<T>) -> Self {
+        Self { call, position, default }
+    }
+
+    #[inline(always)]
+    pub fn nullable(self) -> Nullable<'a, T> {
+        Nullable(self)
+    }
+
+    /// The default, if the caller left the argument out.
+    #[inline(always)]
+    fn omitted(self) -> Option<T> {
+        self.default.filter(|_| self.position >= self.call.count())
+    }
+
+    /// What the caller passed, unchecked.
+    #[inline(always)]
+    pub fn passed(self) -> &'a Zval {
+        // SAFETY: the frame holds its arguments until the call ends.
+        unsafe { &*self.call.argument(self.position) }
+    }
+
+    #[inline(always)]
+    fn type_code(self) -> u32 {
+        // SAFETY: every value has a type.
+        u32::from(unsafe { self.passed().u1.v.type_ })
+    }
+
+    /// Throws a `TypeError` that names the method and the argument.
+    #[inline(always)]
+    pub fn type_error(self, expected: &str) -> Error {
+        type_error(self.call, self.position, expected)
+    }
+
+    /// Throws a `ValueError` that names the method and the argument.
+    #[inline(always)]
+    pub fn value_error(self, problem: &str) -> Error {
+        throw(sys::zend_argument_value_error, self.position, problem)
+    }
+}
+
+impl<'a> Arg<'a, kind::Str> {
+    /// For an argument without a default.
+    #[inline(always)]
+    pub fn string(self) -> Result<&'a ZendStr> {
+        if self.type_code() != ffi::IS_STRING {
+            coerce(self.call, self.position, "string", ptr::null_mut(), sys::zend_parse_arg_str_slow)?;
+        }
+        // SAFETY: the argument is a string, by now at least: coercion converts it in place.
+        Ok(unsafe { &*self.passed().value.str_ })
+    }
+
+    #[inline]
+    pub fn bytes(self) -> Result<&'a [u8]> {
+        match self.omitted() {
+            Some(default) => Ok(default.as_bytes()),
+            None => self.string().map(layout::text),
+        }
+    }
+}
+
+impl Arg<'_, bool> {
+    #[inline]
+    pub fn bool(self) -> Result<bool> {
+        match self.omitted() {
+            Some(default) => Ok(default),
+            None if self.type_code() == ffi::IS_TRUE => Ok(true),
+            None if self.type_code() == ffi::IS_FALSE => Ok(false),
+            None => coerce(self.call, self.position, "bool", false, sys::zend_parse_arg_bool_slow),
+        }
+    }
+}
+
+impl Arg<'_, i64> {
+    #[inline]
+    pub fn int(self) -> Result<i64> {
+        match self.omitted() {
+            Some(default) => Ok(default),
+            // SAFETY: the type says which part of the union is in use.
+            None if self.type_code() == ffi::IS_LONG => Ok(unsafe { self.passed().value.lval }),
+            None => coerce(self.call, self.position, "int", 0, sys::zend_parse_arg_long_slow),
+        }
+    }
+
+    #[inline]
+    pub fn at_least(self, least: u64) -> Result<u64> {
+        let given = u64::try_from(self.int()?).ok().filter(|given| *given >= least);
+        given.ok_or_else(|| too_small(self.position, least))
+    }
+}
+
+impl Arg<'_, f64> {
+    #[inline]
+    pub fn float(self) -> Result<f64> {
+        if let Some(default) = self.omitted() {
+            return Ok(default);
+        }
+        match layout::view(self.passed()) {
+            layout::View::Float(given) => Ok(given),
+            layout::View::Int(given) => Ok(given as f64),
+            _ => coerce(self.call, self.position, "float", 0.0, sys::zend_parse_arg_double_slow),
+        }
+    }
+
+    /// Over zero. It may be `INF`.
+    #[inline]
+    pub fn positive(self) -> Result<f64> {
+        let given = self.float()?;
+        if given > 0.0 { Ok(given) } else { Err(self.value_error("must be greater than 0")) }
+    }
+
+    /// Zero or more. It may be `INF`.
+    #[inline]
+    pub fn not_negative(self) -> Result<f64> {
+        let given = self.float()?;
+        if given >= 0.0 { Ok(given) } else { Err(self.value_error("must be 0 or greater")) }
+    }
+
+    /// What `read` gives, unless that is `INF` or `NAN`.
+    #[inline]
+    pub fn finite(self, read: impl FnOnce(Self) -> Result<f64>) -> Result<f64> {
+        let given = read(self)?;
+        if given.is_finite() { Ok(given) } else { Err(self.value_error("must be finite")) }
+    }
+
+    /// Seconds over zero. `INF` is `FOREVER`.
+    #[inline]
+    pub fn duration(self) -> Result<Millis> {
+        self.positive().map(clock::from_seconds)
+    }
+
+    #[inline]
+    pub fn duration_or_zero(self) -> Result<Millis> {
+        self.not_negative().map(clock::from_seconds)
+    }
+}
+
+impl<'a> Arg<'a, kind::Array> {
+    #[inline]
+    pub fn array(self) -> Result<&'a Zval> {
+        match self.omitted() {
+            Some(_) => Ok(layout::EMPTY_ARRAY),
+            None if self.type_code() == ffi::IS_ARRAY => Ok(self.passed()),
+            None => Err(self.type_error("array")),
+        }
+    }
+}
+
+impl<'a> Arg<'a, kind::Iterable> {
+    /// To be read with [`for_each`](super::for_each).
+    pub fn iterable(self) -> Result<&'a Zval> {
+        match self.omitted() {
+            Some(_) => Ok(layout::EMPTY_ARRAY),
+            None if self.passed().is_iterable() => Ok(self.passed()),
+            None => Err(self.type_error("Traversable|array")),
+        }
+    }
+}
+
+impl<'a> Arg<'a, kind::Callable> {
+    #[inline]
+    pub fn callable(self) -> Result<Callable<'a>> {
+        Callable::new(self.passed()).ok_or_else(|| self.type_error("callable"))
+    }
+
+    /// The callable, to keep beyond this call.
+    pub fn closure(self) -> Result<Zval> {
+        self.callable()?.to_closure()
+    }
+}
+
+impl<'a> Arg<'a, kind::Mixed> {
+    #[inline]
+    pub fn value(self) -> &'a Zval {
+        self.omitted().map_or_else(|| self.passed(), |default| default.0)
+    }
+
+    /// An object of `class`.
+    pub fn object<T: 'static>(self, class: &Class<T>) -> Result<&'a Zval> {
+        class.cell(self.value()).map(|_| self.value()).ok_or_else(|| self.type_error(&class.name()))
+    }
+
+    /// The state of an object of `class`.
+    pub fn state<T: 'static>(self, class: &Class<T>) -> Result<&'a T> {
+        class.state(self.object(class)?)
+    }
+
+    /// A union that the caller passed, to be read as one of its members.
+    pub fn narrow<T: Copy>(self) -> Arg<'a, T> {
+        Arg::new(self.call, self.position, None)
+    }
+}
+
+/// An argument of a `?type`.
+#[derive(Clone, Copy)]
+pub struct Nullable<'a, T>(Arg<'a, T>);
+
+impl<'a, T: Copy> Nullable<'a, T> {
+    /// `None` if it is null or left out, and otherwise what `read` gives: `call.ttl().map(Arg::duration)?`.
+    #[inline]
+    pub fn map<R>(self, read: impl FnOnce(Arg<'a, T>) -> Result<R>) -> Result<Option<R>> {
+        let Self(arg) = self;
+        if arg.position < arg.call.count() && arg.type_code() != ffi::IS_NULL {
+            read(arg).map(Some)
+        } else {
+            Ok(None)
+        }
+    }
+
+    pub fn value_error(self, problem: &str) -> Error {
+        self.0.value_error(problem)
+    }
+}
+
+/// The arguments of `string ...$names`.
+#[derive(Clone, Copy)]
+pub struct Variadic<'a> {
+    call: &'a Call,
+    first: usize,
+}
+
+impl<'a> Variadic<'a> {
+    pub fn new(call: &'a Call, first: usize) -> Self {
+        Self { call, first }
+    }
+
+    pub fn all(self) -> Result<Vec<&'a [u8]>> {
+        (self.first..self.call.count()).map(|position| Arg::new(self.call, position, None).bytes()).collect()
+    }
+}
+
+// The cold paths take plain numbers, so that a hot path never has to build an `Arg` in memory.
+
+#[cold]
+fn coerce<T>(
+    call: &Call,
+    position: usize,
+    expected: &str,
+    mut out: T,
+    parse: unsafe extern "C" fn(*mut Zval, *mut T, u32) -> bool,
+) -> Result<T> {
+    // SAFETY: the parsers take an argument of the running call and honour its strict mode.
+    let parsed = unsafe { parse(call.argument(position), &mut out, position as u32 + 1) };
+    if parsed && !exception_pending() { Ok(out) } else { Err(type_error(call, position, expected)) }
+}
+
+#[cold]
+fn type_error(call: &Call, position: usize, expected: &str) -> Error {
+    // SAFETY: the frame holds its arguments until the call ends.
+    let given = type_name(unsafe { &*call.argument(position) });
+    throw(sys::zend_argument_type_error, position, &format!("must be of type {expected}, {given} given"))
+}
+
+#[cold]
+fn too_small(position: usize, least: u64) -> Error {
+    throw(sys::zend_argument_value_error, position, &format!("must be at least {least}"))
+}
+
+#[cold]
+fn throw(raise: unsafe extern "C" fn(u32, *const c_char, ...), position: usize, problem: &str) -> Error {
+    let problem = CString::new(problem.replace('\0', "\\0")).unwrap_or_default();
+    // SAFETY: the format takes one C string. It does nothing if an exception is already pending.
+    unsafe { raise(position as u32 + 1, c"%s".as_ptr(), problem.as_ptr()) };
+    Error::Thrown
+}
