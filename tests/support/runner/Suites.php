@@ -9,7 +9,7 @@ final class Suites
     private const MOST_DIFF_LINES = 60;
 
     public function __construct(
-        private readonly Tally $tally,
+        private readonly Outcomes $outcomes,
         private readonly int $jobs,
         private readonly bool $valgrind,
     ) {}
@@ -17,26 +17,26 @@ final class Suites
     public function rust(): void
     {
         echo "\n== Rust\n";
-        $failedBefore = count($this->tally->failed);
+        $failedBefore = count($this->outcomes->failed);
         $cargo = popen('cargo test --locked --no-default-features --no-fail-fast 2>&1', 'r');
         while (($line = fgets($cargo)) !== false) {
             echo preg_match('/^test .* ok$/', $line) ? '' : $line;
             if (preg_match('/^test (.+) \.\.\. FAILED/', $line, $match)) {
-                $this->tally->failed[] = $match[1];
+                $this->outcomes->failed[] = $match[1];
             }
             if (preg_match('/^test result: \w+\. (\d+) passed; \d+ failed; (\d+) ignored/', $line, $match)) {
-                $this->tally->passed += (int) $match[1];
-                $this->tally->skipped += (int) $match[2];
+                $this->outcomes->passed += (int) $match[1];
+                $this->outcomes->skipped += (int) $match[2];
             }
         }
-        $this->tally->expectSuccess('cargo test', pclose($cargo), $failedBefore);
+        $this->outcomes->expectSuccess('cargo test', pclose($cargo), $failedBefore);
     }
 
     /** @param list<string> $files */
     public function phpt(string $label, array $files, array $env = []): void
     {
         echo "\n== PHPT: {$label}\n";
-        $failedBefore = count($this->tally->failed);
+        $failedBefore = count($this->outcomes->failed);
         $results = tempnam(scratch(), 'results-');
         $command = [
             ...['env', '-u', 'PREHEAT_TEST_SCRATCH', PHP_BINARY, self::runTests(), '-q', '-P', "-j{$this->jobs}"],
@@ -50,7 +50,7 @@ final class Suites
             [$outcome, $file] = explode("\t", $line);
             $this->count($outcome, $file, $label);
         }
-        $this->tally->expectSuccess("run-tests.php ({$label})", $status, $failedBefore);
+        $this->outcomes->expectSuccess("run-tests.php ({$label})", $status, $failedBefore);
     }
 
     /** @param list<string> $paths */
@@ -58,7 +58,7 @@ final class Suites
     {
         foreach ($paths as $path) {
             echo "\n== PHPUnit: {$path}\n";
-            $failedBefore = count($this->tally->failed);
+            $failedBefore = count($this->outcomes->failed);
             $log = tempnam(scratch(), 'junit-');
             $phpunit = trim((string) shell_exec('command -v phpunit'));
             $options = ['-c', 'php/phpunit.xml', '--verbose', '--log-junit', $log, $path];
@@ -66,23 +66,23 @@ final class Suites
             $report = new DOMDocument();
             $report->loadXML(file_get_contents($log) ?: '<none/>');
             $cases = new DOMXPath($report);
-            $this->tally->passed += $cases->query('//testcase[not(failure|error|warning|skipped)]')->length;
-            $this->tally->skipped += $cases->query('//testcase[skipped]')->length;
+            $this->outcomes->passed += $cases->query('//testcase[not(failure|error|warning|skipped)]')->length;
+            $this->outcomes->skipped += $cases->query('//testcase[skipped]')->length;
             foreach ($cases->query('//testcase[failure|error|warning]') as $case) {
-                $this->tally->failed[] = "{$case->getAttribute('class')}::{$case->getAttribute('name')}";
+                $this->outcomes->failed[] = "{$case->getAttribute('class')}::{$case->getAttribute('name')}";
             }
-            $this->tally->expectSuccess('PHPUnit', $status, $failedBefore);
+            $this->outcomes->expectSuccess('PHPUnit', $status, $failedBefore);
         }
     }
 
     private function count(string $outcome, string $file, string $label): void
     {
-        $name = substr($file, strlen(getcwd()) + 1) . " ({$label})";
+        $name = str_replace(getcwd() . '/', '', $file) . " ({$label})";
         match ($outcome) {
-            'PASSED' => $this->tally->passed++,
-            'SKIPPED' => $this->tally->skipped++,
-            'WARNED' => [$this->tally->passed++, $this->tally->passedWhenRepeated[] = $name],
-            default => $this->tally->failed[] = $name,
+            'PASSED' => $this->outcomes->passed++,
+            'SKIPPED' => $this->outcomes->skipped++,
+            // WARNED too, which is how run-tests.php reports a pass on a second attempt.
+            default => $this->outcomes->failed[] = $name,
         };
         // run-tests.php leaves the script of a failed test beside it, where it could be committed by mistake.
         if (is_file(substr($file, 0, -1))) {
@@ -121,16 +121,20 @@ final class Suites
         ];
     }
 
+    /**
+     * A copy of PHP's run-tests.php that gives each test one attempt. The original has no option for that: it
+     * repeats a failed test that sleeps, reads the clock or prints "timed out", and discards the first output.
+     */
     private static function runTests(): string
     {
         $candidates = [
             PHP_EXTENSION_DIR . '/build/run-tests.php',
             dirname(PHP_BINARY, 2) . '/lib/php/build/run-tests.php',
         ];
-        return (
-            array_values(array_filter($candidates, is_file(...)))[0] ?? throw new RuntimeException(
-                "run-tests.php is missing: install PHP's development files",
-            )
-        );
+        $original = current(array_filter($candidates, is_file(...)));
+        check($original !== false, "run-tests.php, one of PHP's development files, is installed");
+        $copy = scratch('run-tests.php');
+        file_put_contents($copy, str_replace('goto retry;', '', file_get_contents($original)));
+        return $copy;
     }
 }

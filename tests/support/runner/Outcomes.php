@@ -3,14 +3,12 @@
 declare(strict_types=1);
 
 /** The outcomes of all the suites of one run. */
-final class Tally
+final class Outcomes
 {
     public int $passed = 0;
     public int $skipped = 0;
     /** @var list<string> */
     public array $failed = [];
-    /** @var list<string> run-tests.php repeats a failed test that sleeps or reads the clock */
-    public array $passedWhenRepeated = [];
 
     /** Counts a suite's failure that none of its tests accounts for, such as a crash of its runner. */
     public function expectSuccess(string $suite, int $status, int $failedBefore): void
@@ -23,10 +21,6 @@ final class Tally
     public function report(): string
     {
         $lines = [
-            ...array_map(
-                static fn(string $name): string => "Passed only when repeated: {$name}",
-                $this->passedWhenRepeated,
-            ),
             ...array_map(static fn(string $name): string => "FAILED: {$name}", $this->failed),
             sprintf('%d passed, %d failed, %d skipped', $this->passed, count($this->failed), $this->skipped),
         ];
