@@ -5,8 +5,11 @@ PHP ?= php
 MAGO_VERSION := 1.29.0
 RELEASE := target/release/libpreheat.so
 NEED := scripts/install-packages
+HAS_MAGO := mago --version 2>/dev/null | grep -qF $(MAGO_VERSION)
+LINT_RUST := cargo fmt --check && cargo clippy --locked --all-targets -- -D warnings
+LINT_PHP := mago format --check && mago lint --minimum-fail-level warning && mago --config php/mago.toml analyze
 
-.PHONY: build install package test lint format demo bench chaos valgrind autoload mago
+.PHONY: build install package check test lint format demo bench chaos valgrind autoload mago
 
 build: autoload
 	@$(NEED) build
@@ -17,6 +20,14 @@ install: build
 
 package: build
 	@PHP=$(PHP) scripts/package $(RELEASE) target/package
+
+# The loop after an edit: the dev build, the linters, and all tests but those in tests/slow.txt.
+check: autoload
+	@$(NEED) build test
+	$(LINT_RUST)
+	@if $(HAS_MAGO); then set -x; $(LINT_PHP); else \
+		echo "mago $(MAGO_VERSION) is not installed, so the PHP is not linted. 'make lint' installs it."; fi
+	@$(PHP) tests/run --quick $(TESTS)
 
 # On the release build: a mistake in unsafe code may show only once it is optimised.
 test: build
@@ -29,11 +40,8 @@ valgrind: build
 
 lint: mago
 	@$(NEED) build test
-	cargo fmt --check
-	cargo clippy --locked --all-targets -- -D warnings
-	mago format --check
-	mago lint --minimum-fail-level warning
-	mago --config php/mago.toml analyze
+	$(LINT_RUST)
+	$(LINT_PHP)
 
 format: mago
 	cargo fmt
@@ -57,7 +65,7 @@ autoload:
 	@test -d php/vendor/composer || install -D -m 644 scripts/autoload.php php/vendor/autoload.php
 
 mago:
-	@mago --version 2>/dev/null | grep -qF $(MAGO_VERSION) || { \
+	@$(HAS_MAGO) || { \
 		echo "Installing mago $(MAGO_VERSION), the PHP formatter and linter, with cargo. This takes several minutes."; \
 		$(NEED) build && CARGO_PROFILE_RELEASE_LTO=off CARGO_PROFILE_RELEASE_OPT_LEVEL=1 \
 			cargo install mago --version $(MAGO_VERSION) --locked; }

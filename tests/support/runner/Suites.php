@@ -12,13 +12,19 @@ final class Suites
         private readonly Outcomes $outcomes,
         private readonly int $jobs,
         private readonly bool $valgrind,
+        private readonly ?SlowTests $slow,
     ) {}
 
     public function rust(): void
     {
         echo "\n== Rust\n";
         $failedBefore = count($this->outcomes->failed);
-        $cargo = popen('cargo test --locked --no-default-features --no-fail-fast 2>&1', 'r');
+        $skips = array_map(
+            static fn(string $name): string => '--skip ' . escapeshellarg($name),
+            $this->slow->names ?? [],
+        );
+        $options = $skips === [] ? '' : '--lib -- ' . implode(' ', $skips);
+        $cargo = popen("cargo test --locked --no-default-features --no-fail-fast {$options} 2>&1", 'r');
         while (($line = fgets($cargo)) !== false) {
             echo preg_match('/^test .* ok$/', $line) ? '' : $line;
             if (preg_match('/^test (.+) \.\.\. FAILED/', $line, $match)) {
@@ -45,7 +51,9 @@ final class Suites
             // PCRE's compiled patterns read whole vectors, past the end of their subject.
             ...['-W', $results, ...($this->valgrind ? ['-m', '--show-mem', '-d', 'pcre.jit=0'] : []), ...$files],
         ];
+        $env['TEST_PHP_JUNIT'] = tempnam(scratch(), 'junit-');
         $status = self::withoutBanners($command, $env + ($this->valgrind ? self::valgrindEnv() : []));
+        $this->noteDurations(self::report($env['TEST_PHP_JUNIT']));
         foreach (file($results, FILE_IGNORE_NEW_LINES) as $line) {
             [$outcome, $file] = explode("\t", $line);
             $this->count($outcome, $file, $label);
@@ -61,17 +69,32 @@ final class Suites
             $failedBefore = count($this->outcomes->failed);
             $log = tempnam(scratch(), 'junit-');
             $phpunit = trim((string) shell_exec('command -v phpunit'));
-            $options = ['-c', 'php/phpunit.xml', '--verbose', '--log-junit', $log, $path];
+            $options = ['-c', 'php/phpunit.xml', '--verbose', '--log-junit', $log];
+            $options = [...$options, ...($this->slow === null ? [] : ['--filter', $this->slow->others()]), $path];
             $status = Process::attached(['env', '-u', 'PREHEAT_TEST_SCRATCH', PHP_BINARY, $phpunit, ...$options]);
-            $report = new DOMDocument();
-            $report->loadXML(file_get_contents($log) ?: '<none/>');
-            $cases = new DOMXPath($report);
+            $cases = self::report($log);
+            $this->noteDurations($cases);
             $this->outcomes->passed += $cases->query('//testcase[not(failure|error|warning|skipped)]')->length;
             $this->outcomes->skipped += $cases->query('//testcase[skipped]')->length;
             foreach ($cases->query('//testcase[failure|error|warning]') as $case) {
                 $this->outcomes->failed[] = "{$case->getAttribute('class')}::{$case->getAttribute('name')}";
             }
             $this->outcomes->expectSuccess('PHPUnit', $status, $failedBefore);
+        }
+    }
+
+    private static function report(string $junitFile): DOMXPath
+    {
+        $report = new DOMDocument();
+        $report->loadXML(file_get_contents($junitFile) ?: '<none/>', LIBXML_NOERROR);
+        return new DOMXPath($report);
+    }
+
+    private function noteDurations(DOMXPath $report): void
+    {
+        foreach ($report->query('//testcase') as $case) {
+            $name = ltrim("{$case->getAttribute('class')}::{$case->getAttribute('name')}", ':');
+            $this->slow?->noteDuration($name, (float) $case->getAttribute('time'));
         }
     }
 
