@@ -4,17 +4,18 @@ pub mod cache;
 pub mod clock;
 pub mod coherence;
 pub mod error;
-pub mod events;
 #[cfg(feature = "php")]
 #[allow(unsafe_code)]
 pub mod ext;
 pub mod guard;
 pub mod hot;
 pub mod log;
+pub mod messaging;
 pub mod metrics;
 pub mod monitor;
 #[allow(unsafe_code)]
 pub mod os;
+pub mod queue;
 pub mod remote;
 pub mod sale;
 #[allow(unsafe_code)]

@@ -1,6 +1,5 @@
 //! Loading keys before they are needed: in batches, by priority, at a pace, with retries.
 
-pub mod queue;
 mod report;
 mod run;
 pub mod snapshot;

@@ -6,7 +6,7 @@ use super::{batch_number, job, string_list, with_strings};
 use crate::clock::{self, FOREVER};
 use crate::error::Result;
 use crate::ext::zend::{self, Array, Call, Class, IntoValue};
-use crate::warm::queue::{Ledger, Message};
+use crate::queue::{BatchMessage, format_job_id};
 
 static CLASS: Class<()> = Class::new("BatchFormat");
 
@@ -26,15 +26,15 @@ fn encode(call: &Call) -> Result<Zval> {
     let (job, number) = (job(call, 0)?, batch_number(call, 1)?);
     let (is_forced, min_fresh) = (call.bool(3)?, call.span_or_zero(4)?);
     with_strings(call, 2, |keys| {
-        Ok(zend::string(&Message { job, number, is_forced, min_fresh, keys: keys.to_vec() }.encode()?))
+        Ok(zend::string(&BatchMessage { job, number, is_forced, min_fresh, keys: keys.to_vec() }.encode()?))
     })
 }
 
 fn decode(call: &Call) -> Result<Array> {
-    let Message { job, number, is_forced, min_fresh, keys } = Message::decode(call.bytes(0)?)?;
+    let BatchMessage { job, number, is_forced, min_fresh, keys } = BatchMessage::decode(call.bytes(0)?)?;
     let min_ttl = if min_fresh == FOREVER { f64::INFINITY } else { clock::to_seconds(min_fresh) };
     Ok(Array::map([
-        ("job", Ledger::spell_id(job).into_value()),
+        ("job", format_job_id(job).into_value()),
         ("number", u64::from(number).into_value()),
         ("keys", string_list(&keys).into_value()),
         ("force", is_forced.into_value()),

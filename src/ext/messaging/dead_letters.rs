@@ -2,10 +2,10 @@
 
 use crate::clock;
 use crate::error::Result;
-use crate::events::DeadLetters;
 use crate::ext::zend::{self, Array, Call, Class, IntoValue};
+use crate::messaging::DeadLetterStream;
 
-static CLASS: Class<DeadLetters> = Class::new("DeadLetterStream");
+static CLASS: Class<DeadLetterStream> = Class::new("DeadLetterStream");
 
 pub fn register() {
     CLASS
@@ -22,7 +22,7 @@ pub fn register() {
 
 fn construct(call: &Call) -> Result<()> {
     let capacity = call.nullable(2, |call, number| call.at_least(number, 1))?;
-    call.construct(&CLASS, DeadLetters::new(super::client(call)?, call.bytes(1)?, capacity))
+    call.construct(&CLASS, DeadLetterStream::new(super::client(call)?, call.bytes(1)?, capacity))
 }
 
 fn read(call: &Call) -> Result<Array> {

@@ -4,11 +4,11 @@ use ext_php_rs::types::Zval;
 
 use super::{client, string_list, wait, with_strings};
 use crate::error::Result;
-use crate::events::{Group, Ownership};
 use crate::ext::zend::{Array, Call, Class};
-use crate::warm::queue;
+use crate::messaging::{ConsumerGroup, OnAcknowledge};
+use crate::queue;
 
-static CLASS: Class<Group> = Class::new("ConsumerGroup");
+static CLASS: Class<ConsumerGroup> = Class::new("ConsumerGroup");
 
 pub fn register() {
     CLASS
@@ -27,17 +27,17 @@ pub fn register() {
 
 fn of_stream(call: &Call) -> Result<Zval> {
     let streams = vec![call.bytes(1)?.to_vec()];
-    Ok(CLASS.instantiate(Group::new(
+    Ok(CLASS.instantiate(ConsumerGroup::new(
         client(call)?,
         streams,
         call.bytes(2)?,
-        Ownership::Shared,
+        OnAcknowledge::KeepEntry,
         call.span(3)?,
     )))
 }
 
 fn of_queue(call: &Call) -> Result<Zval> {
-    Ok(CLASS.instantiate(queue::streams(client(call)?, call.bytes(1)?, call.span(2)?)))
+    Ok(CLASS.instantiate(queue::consumer(client(call)?, call.bytes(1)?, call.span(2)?)))
 }
 
 fn add(call: &Call) -> Result<()> {

@@ -3,9 +3,9 @@
 use super::{batch_number, client, job};
 use crate::error::Result;
 use crate::ext::zend::{Array, Call, Class};
-use crate::warm::queue::{Begun, Ledger};
+use crate::queue::{JobLedger, format_job_id, parse_job_id};
 
-static CLASS: Class<Ledger> = Class::new("JobLedger");
+static CLASS: Class<JobLedger> = Class::new("JobLedger");
 
 pub fn register() {
     CLASS
@@ -25,7 +25,7 @@ pub fn register() {
 }
 
 fn construct(call: &Call) -> Result<()> {
-    call.construct(&CLASS, Ledger::new(client(call)?, call.bytes(1)?)?)
+    call.construct(&CLASS, JobLedger::new(client(call)?, call.bytes(1)?)?)
 }
 
 fn extend(call: &Call) -> Result<()> {
@@ -33,11 +33,7 @@ fn extend(call: &Call) -> Result<()> {
 }
 
 fn begin(call: &Call) -> Result<i64> {
-    Ok(match call.state(&CLASS)?.begin(job(call, 0)?, batch_number(call, 1)?)? {
-        Begun::Attempt(attempt) => attempt,
-        Begun::Done => 0,
-        Begun::Dead => -1,
-    })
+    call.state(&CLASS)?.begin(job(call, 0)?, batch_number(call, 1)?)
 }
 
 fn settle(call: &Call) -> Result<bool> {
@@ -51,10 +47,10 @@ fn revive(call: &Call) -> Result<()> {
 }
 
 fn standing(call: &Call) -> Result<Option<Array>> {
-    let Some(job) = Ledger::parse_id(call.bytes(0)?) else { return Ok(None) };
-    Ok(call.state(&CLASS)?.standing(job)?.map(Array::map))
+    let Some(job) = parse_job_id(call.bytes(0)?) else { return Ok(None) };
+    Ok(call.state(&CLASS)?.fields(job)?.map(Array::map))
 }
 
 fn recent(call: &Call) -> Result<Array> {
-    Ok(Array::list(call.state(&CLASS)?.recent(call.at_least(0, 1)?)?.into_iter().map(Ledger::spell_id)))
+    Ok(Array::list(call.state(&CLASS)?.recent(call.at_least(0, 1)?)?.into_iter().map(format_job_id)))
 }

@@ -46,7 +46,7 @@ fn string_list(strings: &[impl AsRef<[u8]>]) -> Array {
 }
 
 fn job(call: &Call, number: usize) -> Result<u64> {
-    crate::warm::queue::Ledger::parse_id(call.bytes(number)?)
+    crate::queue::parse_job_id(call.bytes(number)?)
         .ok_or_else(|| call.value_error(number, "must be 16 hexadecimal digits"))
 }
 

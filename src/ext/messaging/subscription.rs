@@ -4,18 +4,18 @@ use std::cell::Cell;
 
 use super::{client, string_list, wait, with_strings};
 use crate::error::{Error, Result};
-use crate::events::Subscription;
 use crate::ext::zend::{Array, Call, Class};
+use crate::messaging::Subscriber;
 
 /// Empty while a coroutine waits in `receive`.
-static CLASS: Class<Cell<Option<Subscription>>> = Class::new("Subscription");
+static CLASS: Class<Cell<Option<Subscriber>>> = Class::new("Subscription");
 
 pub fn register() {
     CLASS
         .declare()
         .method("__construct(string $dsn, array $channels)", construct)
         .method("receive(int $limit, float $wait): array", receive)
-        .method("close(): void", |call| with_subscription(call, Subscription::close))
+        .method("close(): void", |call| with_subscription(call, Subscriber::close))
         .register();
 }
 
@@ -25,7 +25,7 @@ fn construct(call: &Call) -> Result<()> {
     if channels.is_empty() {
         return Err(Error::invalid("name at least one channel"));
     }
-    call.construct(&CLASS, Cell::new(Some(Subscription::new(client(call)?, channels))))
+    call.construct(&CLASS, Cell::new(Some(Subscriber::new(client(call)?, channels))))
 }
 
 fn receive(call: &Call) -> Result<Array> {
@@ -33,7 +33,7 @@ fn receive(call: &Call) -> Result<Array> {
     Ok(string_list(&with_subscription(call, |subscription| subscription.receive(most, wait))??))
 }
 
-fn with_subscription<R>(call: &Call, work: impl FnOnce(&mut Subscription) -> R) -> Result<R> {
+fn with_subscription<R>(call: &Call, work: impl FnOnce(&mut Subscriber) -> R) -> Result<R> {
     let state = call.state(&CLASS)?;
     let mut subscription =
         state.take().ok_or_else(|| Error::invalid("another coroutine is using this subscription"))?;

@@ -30,25 +30,14 @@ const FIELDS: [&str; 12] = [
     "failed",
 ];
 
-/// A job's fields, by name.
-pub type Standing = Vec<(&'static str, i64)>;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Begun {
-    /// Counted from 1.
-    Attempt(i64),
-    Done,
-    Dead,
-}
-
-pub struct Ledger {
+pub struct JobLedger {
     client: &'static Client,
     queue: Vec<u8>,
-    /// Every command is routed by this key.
+    /// The key of the queue's index of jobs. Every command is routed by it.
     jobs: Vec<u8>,
 }
 
-impl Ledger {
+impl JobLedger {
     pub fn new(client: &'static Client, queue: &[u8]) -> Result<Self> {
         name::check(queue)?;
         Ok(Self { client, queue: queue.to_vec(), jobs: name::redis_key("queue", "jobs", queue) })
@@ -59,15 +48,13 @@ impl Ledger {
         self.run(&EXTEND, job, &[keys, batches, is_sealed.into()].map(|number| number.to_string())).map(drop)
     }
 
-    pub fn begin(&self, job: u64, number: u32) -> Result<Begun> {
-        Ok(match self.run(&BEGIN, job, &[number.to_string()])? {
-            0 => Begun::Done,
-            ..0 => Begun::Dead,
-            attempt => Begun::Attempt(attempt),
-        })
+    /// Counts an attempt at a batch, and returns its number, from 1. Returns 0 if the batch is done and -1 if it is dead.
+    pub fn begin(&self, job: u64, number: u32) -> Result<i64> {
+        self.run(&BEGIN, job, &[number.to_string()])
     }
 
-    /// `counts` are the keys warmed, absent, skipped, unmatched and failed. False if the batch was done already.
+    /// Marks a batch as done or dead, and adds its `counts` to the job: the keys warmed, absent, skipped, unmatched
+    /// and failed. False if the batch was done already.
     pub fn settle(&self, job: u64, number: u32, is_dead: bool, counts: [u64; 5]) -> Result<bool> {
         let (outcome, counts) =
             (if is_dead { "dead" } else { "done" }, counts.map(|count| count.to_string()));
@@ -79,8 +66,8 @@ impl Ledger {
         self.run(&REVIVE, job, &[number.to_string()]).map(drop)
     }
 
-    /// `None` if there is no such job, or it has been forgotten.
-    pub fn standing(&self, job: u64) -> Result<Option<Standing>> {
+    /// A job's fields, by name. `None` if there is no such job, or its record has expired.
+    pub fn fields(&self, job: u64) -> Result<Option<Vec<(&'static str, i64)>>> {
         let key = self.key_of(job);
         let command: Vec<&[u8]> =
             [&b"HMGET"[..], &key].into_iter().chain(FIELDS.map(str::as_bytes)).collect();
@@ -94,30 +81,29 @@ impl Ledger {
     }
 
     /// The jobs that changed last, the latest first.
-    pub fn recent(&self, most: u64) -> Result<Vec<u64>> {
-        let last = most.saturating_sub(1).to_string();
+    pub fn recent(&self, limit: u64) -> Result<Vec<u64>> {
+        let last = limit.saturating_sub(1).to_string();
         let replies =
             self.client.call(&self.jobs, Retry::Safe, &[b"ZREVRANGE", &self.jobs, b"0", last.as_bytes()]);
-        Ok(replies.get(0)?.array()?.filter_map(|id| Self::parse_id(id.bytes().ok()?)).collect())
-    }
-
-    pub fn spell_id(job: u64) -> String {
-        format!("{job:016x}")
-    }
-
-    pub fn parse_id(id: &[u8]) -> Option<u64> {
-        u64::from_str_radix(str::from_utf8(id).ok()?, 16)
-            .ok()
-            .filter(|job| Self::spell_id(*job).as_bytes() == id)
+        Ok(replies.get(0)?.array()?.filter_map(|id| parse_job_id(id.bytes().ok()?)).collect())
     }
 
     fn key_of(&self, job: u64) -> Vec<u8> {
-        name::redis_key("queue", &format!("job-{job:016x}"), &self.queue)
+        name::redis_key("queue", &format!("job-{}", format_job_id(job)), &self.queue)
     }
 
     fn run(&self, script: &'static Script, job: u64, args: &[String]) -> Result<i64> {
-        let id = Self::spell_id(job);
+        let id = format_job_id(job);
         let args: Vec<&[u8]> = iter::once(&id).chain(args).map(String::as_bytes).collect();
         self.client.eval(script, &[&self.jobs, &self.key_of(job)], &args).get(0)?.int()
     }
+}
+
+pub fn format_job_id(job: u64) -> String {
+    format!("{job:016x}")
+}
+
+/// Accepts only what `format_job_id` writes.
+pub fn parse_job_id(id: &[u8]) -> Option<u64> {
+    u64::from_str_radix(str::from_utf8(id).ok()?, 16).ok().filter(|job| format_job_id(*job).as_bytes() == id)
 }

@@ -1,6 +1,6 @@
--- ARGV goes on: whether to delete the entries, and receipts.
+-- Further ARGV: whether to delete the entries, and receipts.
 for i = 4, #ARGV do
-  local stream, id = open(ARGV[i])
+  local stream, id = parse_receipt(ARGV[i])
   redis.call('XACK', stream, group, id)
   if ARGV[3] == '1' then
     redis.call('XDEL', stream, id)

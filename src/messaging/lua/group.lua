@@ -1,8 +1,8 @@
--- KEYS: the streams, most urgent first. ARGV starts with the group and the consumer.
+-- KEYS: the streams, highest priority first. ARGV starts with the group and the consumer.
 -- A receipt is "<the stream's position in KEYS>:<the entry's id>".
 local group, consumer = ARGV[1], ARGV[2]
 
-local function open(receipt)
+local function parse_receipt(receipt)
   local position, id = receipt:match('^(%d+):(%d+%-%d+)$')
   return KEYS[tonumber(position)], id
 end

@@ -3,62 +3,65 @@
 use std::cell::Cell;
 use std::time::Duration;
 
-use super::doorbell::Doorbell;
+use super::wake_up::WakeUp;
 use crate::clock::{LONGEST, Millis};
 use crate::error::{Error, Result};
-use crate::os;
 use crate::remote::{Batch, Client, Replies, Reply, Retry, Script, script};
+use crate::{os, wait};
 
 static TAKE: Script = script!(Safe, "lua/group.lua", "lua/take.lua");
 static HOLD: Script = script!(Safe, "lua/group.lua", "lua/hold.lua");
 static ACKNOWLEDGE: Script = script!(Safe, "lua/group.lua", "lua/acknowledge.lua");
 
-/// Holds what was handed back, until it is due.
+/// The consumer that owns handed-back entries until they are due.
 const NOBODY: &[u8] = b"nobody";
+/// How often an idle consumer polls when its blocking read fails.
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Ownership {
-    /// No other group reads the streams, so an entry is deleted when it is acknowledged.
-    Sole,
-    Shared,
+pub enum OnAcknowledge {
+    /// For streams that no other group reads.
+    DeleteEntry,
+    KeepEntry,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Delivery {
+    /// Identifies the entry to `keep`, `hand_back` and `acknowledge`.
     pub receipt: Vec<u8>,
     /// Names and values in turn.
     pub fields: Vec<Vec<u8>>,
 }
 
-pub struct Group {
+pub struct ConsumerGroup {
     client: &'static Client,
-    /// Most urgent first. They share a slot, and on a ring they lie where the first does.
+    /// Highest priority first. They share a cluster slot, and on a ring all are on the server of the first.
     streams: Vec<Vec<u8>>,
     name: Vec<u8>,
-    ownership: Ownership,
+    on_acknowledge: OnAcknowledge,
     takeover_after: Millis,
     id: u64,
+    /// The first `take` also prunes the group's idle consumers.
     is_new: Cell<bool>,
-    doorbell: Doorbell,
+    wake_up: WakeUp,
 }
 
-impl Group {
+impl ConsumerGroup {
     pub fn new(
         client: &'static Client,
         streams: Vec<Vec<u8>>,
         name: &[u8],
-        ownership: Ownership,
+        on_acknowledge: OnAcknowledge,
         takeover_after: Millis,
     ) -> Self {
         Self {
             client,
             streams,
             name: name.to_vec(),
-            ownership,
+            on_acknowledge,
             takeover_after: takeover_after.min(LONGEST),
             id: os::random(),
             is_new: Cell::new(true),
-            doorbell: Doorbell::default(),
+            wake_up: WakeUp::default(),
         }
     }
 
@@ -73,18 +76,21 @@ impl Group {
     }
 
     /// Entries that another consumer has held for too long, and new ones. It may return none before `wait` is over.
-    pub fn take(&self, most: u64, wait: Duration) -> Result<Vec<Delivery>> {
-        let (deliveries, last_ids) = self.take_now(most)?;
-        if deliveries.is_empty()
-            && !wait.is_zero()
-            && self.doorbell.wait(self.client, &self.streams, &last_ids, wait)?
-        {
-            return Ok(self.take_now(most)?.0);
+    pub fn take(&self, limit: u64, wait: Duration) -> Result<Vec<Delivery>> {
+        let (deliveries, last_ids) = self.take_now(limit)?;
+        if !deliveries.is_empty() || wait.is_zero() {
+            return Ok(deliveries);
         }
-        Ok(deliveries)
+        match self.wake_up.wait(self.client, &self.streams, &last_ids, wait) {
+            Ok(true) => {}
+            Ok(false) => return Ok(deliveries),
+            Err(error) if error.is_store_trouble() => wait::sleep(wait.min(POLL_INTERVAL))?,
+            Err(error) => return Err(error),
+        }
+        Ok(self.take_now(limit)?.0)
     }
 
-    /// Starts the time until a takeover anew. Returns the receipts that had not been taken over.
+    /// Restarts their takeover timers. Returns the receipts that have not been taken over.
     pub fn keep(&self, receipts: &[&[u8]]) -> Result<Vec<Vec<u8>>> {
         strings(self.hold(self.consumer().as_bytes(), 0, receipts).get(0)?)
     }
@@ -95,7 +101,7 @@ impl Group {
     }
 
     pub fn acknowledge(&self, receipts: &[&[u8]]) -> Result<()> {
-        let deletes: &[u8] = if self.ownership == Ownership::Sole { b"1" } else { b"0" };
+        let deletes: &[u8] = if self.on_acknowledge == OnAcknowledge::DeleteEntry { b"1" } else { b"0" };
         self.run(&ACKNOWLEDGE, &[&[deletes], receipts].concat()).check()
     }
 
@@ -108,11 +114,12 @@ impl Group {
         self.client.run(&batch).iter().map(|length| length?.int()).sum()
     }
 
-    fn take_now(&self, most: u64) -> Result<(Vec<Delivery>, Vec<Vec<u8>>)> {
-        let (most, idle) = (most.to_string(), self.takeover_after.to_string());
-        let tidies = if self.is_new.replace(false) { b"1" } else { b"0" };
-        // If it is repeated, what the first call took waits for a takeover, as it would after an error.
-        let replies = self.run(&TAKE, &[most.as_bytes(), idle.as_bytes(), tidies]);
+    /// With each stream's last id, if there was nothing to take.
+    fn take_now(&self, limit: u64) -> Result<(Vec<Delivery>, Vec<Vec<u8>>)> {
+        let (limit, idle) = (limit.to_string(), self.takeover_after.to_string());
+        let prunes = if self.is_new.replace(false) { b"1" } else { b"0" };
+        // If the client retries this, what the first try took waits for a takeover, as it would after an error.
+        let replies = self.run(&TAKE, &[limit.as_bytes(), idle.as_bytes(), prunes]);
         let [taken, last_ids] = replies.get(0)?.fields()?;
         let delivery = |entry: Reply<'_>| {
             let [receipt, fields] = entry.fields()?;

@@ -1,24 +1,24 @@
 -- KEYS: the queue's jobs, by the time of their last change, and one job. ARGV starts with its id.
 --
 -- A job is a hash. `created` and `updated` are milliseconds since 1970. `keys`, `batches` and `sealed`
--- come from whoever enqueues. The COUNTS, and `done` and `dead`, add up its settled batches.
+-- come from whoever enqueues. The COUNTS, and `done` and `dead`, add up its finished batches.
 -- `#<number>` is a batch: how often it was begun, or 'done', or 'dead' and then its share of the COUNTS.
 local jobs, job, id = KEYS[1], KEYS[2], ARGV[1]
 local COUNTS = { 'warmed', 'absent', 'skipped', 'unmatched', 'failed' }
-local LIFE = 7 * 86400000
+local TTL = 7 * 86400000
 
 local function touch()
   local time = redis.call('TIME')
   local now = time[1] * 1000 + math.floor(time[2] / 1000)
   redis.call('HSETNX', job, 'created', now)
   redis.call('HSET', job, 'updated', now)
-  redis.call('PEXPIRE', job, LIFE)
+  redis.call('PEXPIRE', job, TTL)
   redis.call('ZADD', jobs, now, id)
-  redis.call('ZREMRANGEBYSCORE', jobs, '-inf', now - LIFE)
-  redis.call('PEXPIRE', jobs, LIFE)
+  redis.call('ZREMRANGEBYSCORE', jobs, '-inf', now - TTL)
+  redis.call('PEXPIRE', jobs, TTL)
 end
 
-local function count(outcome, counts, sign)
+local function add_counts(outcome, counts, sign)
   local position = 0
   for amount in counts:gmatch('%d+') do
     position = position + 1
@@ -36,7 +36,7 @@ end
 local function revive(number)
   local counts = state_of(number):match('^dead (.*)')
   if counts then
-    count('dead', counts, '-')
+    add_counts('dead', counts, '-')
     redis.call('HDEL', job, '#' .. number)
   end
 end

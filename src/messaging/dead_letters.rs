@@ -1,11 +1,10 @@
-//! Messages that could not be used, each with the reason, in a stream.
+//! A stream of the messages that could not be processed, each with the reason.
 
 use crate::clock::Millis;
 use crate::error::{Error, Result};
 use crate::guard::name;
 use crate::remote::{Client, Replies, Reply, Retry};
 
-#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct DeadLetter {
     pub id: Vec<u8>,
     /// Since 1970, by Redis's clock.
@@ -14,14 +13,14 @@ pub struct DeadLetter {
     pub reason: Vec<u8>,
 }
 
-pub struct DeadLetters {
+pub struct DeadLetterStream {
     client: &'static Client,
     key: Vec<u8>,
-    /// Past this many, the oldest go.
+    /// Past this many, the oldest are dropped.
     capacity: u64,
 }
 
-impl DeadLetters {
+impl DeadLetterStream {
     pub fn new(client: &'static Client, name: &[u8], capacity: Option<u64>) -> Self {
         Self {
             client,
@@ -37,9 +36,9 @@ impl DeadLetters {
     }
 
     /// The oldest, or those that follow the id `after`.
-    pub fn read(&self, after: Option<&[u8]>, most: u64) -> Result<Vec<DeadLetter>> {
+    pub fn read(&self, after: Option<&[u8]>, limit: u64) -> Result<Vec<DeadLetter>> {
         let start = after.map_or_else(|| b"-".to_vec(), |id| [b"(", id].concat());
-        let replies = self.call(b"XRANGE", &[&start, b"+", b"COUNT", most.to_string().as_bytes()]);
+        let replies = self.call(b"XRANGE", &[&start, b"+", b"COUNT", limit.to_string().as_bytes()]);
         replies.get(0)?.array()?.map(letter).collect()
     }
 

@@ -1,13 +1,16 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 
-use super::{Begun, Ledger, Message};
+use super::{BatchMessage, JobLedger};
 use crate::remote::Client;
 use crate::shm::Segment;
 use crate::testing::{RedisServer, seeded};
 
-fn message(keys: Vec<&[u8]>) -> Message<'_> {
-    Message { job: 0x0102_0304_0506_0708, number: 9, is_forced: true, min_fresh: 1000, keys }
+const DONE: i64 = 0;
+const DEAD: i64 = -1;
+
+fn message(keys: Vec<&[u8]>) -> BatchMessage<'_> {
+    BatchMessage { job: 0x0102_0304_0506_0708, number: 9, is_forced: true, min_fresh: 1000, keys }
 }
 
 #[test]
@@ -19,7 +22,7 @@ fn a_message_keeps_its_form() {
 
 #[test]
 fn a_later_version_is_named() {
-    assert!(Message::decode(b"PHQ\x02").unwrap_err().to_string().contains("version is 2"));
+    assert!(BatchMessage::decode(b"PHQ\x02").unwrap_err().to_string().contains("version is 2"));
 }
 
 proptest! {
@@ -29,11 +32,11 @@ proptest! {
     fn a_message_reads_back_unless_it_is_damaged(keys in vec(vec(any::<u8>(), 1..40), 0..20), at: usize, flip in 1..=255u8) {
         let message = message(keys.iter().map(Vec::as_slice).collect());
         let mut bytes = message.encode().unwrap();
-        prop_assert_eq!(Message::decode(&bytes).unwrap(), message);
+        prop_assert_eq!(BatchMessage::decode(&bytes).unwrap(), message);
         let at = at % bytes.len();
-        prop_assert!(Message::decode(&bytes[..at]).is_err());
+        prop_assert!(BatchMessage::decode(&bytes[..at]).is_err());
         bytes[at] ^= flip;
-        prop_assert!(Message::decode(&bytes).is_err());
+        prop_assert!(BatchMessage::decode(&bytes).is_err());
     }
 }
 
@@ -41,25 +44,25 @@ proptest! {
 fn a_batch_counts_once_however_it_is_settled() {
     let server = RedisServer::start();
     let client = Client::get(Segment::anonymous(1 << 20).unwrap(), &server.dsn()).unwrap();
-    let ledger = Ledger::new(client, b"queue").unwrap();
+    let ledger = JobLedger::new(client, b"queue").unwrap();
     let counts = || {
-        let standing = ledger.standing(7).unwrap().unwrap();
+        let fields = ledger.fields(7).unwrap().unwrap();
         ["done", "dead", "warmed", "failed"]
-            .map(|name| standing.iter().find(|field| field.0 == name).unwrap().1)
+            .map(|name| fields.iter().find(|field| field.0 == name).unwrap().1)
     };
-    assert_eq!(ledger.standing(7), Ok(None));
-    assert_eq!([ledger.begin(7, 0), ledger.begin(7, 0)], [Ok(Begun::Attempt(1)), Ok(Begun::Attempt(2))]);
+    assert_eq!(ledger.fields(7), Ok(None));
+    assert_eq!([ledger.begin(7, 0), ledger.begin(7, 0)], [Ok(1), Ok(2)]);
 
     for _ in 0..2 {
         assert_eq!(ledger.settle(7, 0, true, [8, 0, 0, 0, 2]), Ok(true));
-        assert_eq!((counts(), ledger.begin(7, 0)), ([0, 1, 8, 2], Ok(Begun::Dead)));
+        assert_eq!((counts(), ledger.begin(7, 0)), ([0, 1, 8, 2], Ok(DEAD)));
     }
     ledger.revive(7, 0).unwrap();
-    assert_eq!((counts(), ledger.begin(7, 0)), ([0; 4], Ok(Begun::Attempt(1))));
+    assert_eq!((counts(), ledger.begin(7, 0)), ([0; 4], Ok(1)));
 
     ledger.settle(7, 0, true, [0, 0, 0, 0, 10]).unwrap();
     assert_eq!(ledger.settle(7, 0, false, [10, 0, 0, 0, 0]), Ok(true));
     assert_eq!(ledger.settle(7, 0, true, [0, 0, 0, 0, 10]), Ok(false));
     ledger.revive(7, 0).unwrap();
-    assert_eq!((counts(), ledger.begin(7, 0)), ([1, 0, 10, 0], Ok(Begun::Done)));
+    assert_eq!((counts(), ledger.begin(7, 0)), ([1, 0, 10, 0], Ok(DONE)));
 }

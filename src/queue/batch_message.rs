@@ -1,4 +1,4 @@
-//! A batch as it travels, on Redis and on RabbitMQ. Numbers are little-endian.
+//! The message that carries a batch of keys, on Redis and on RabbitMQ. Numbers are little-endian.
 //!
 //! ```text
 //! message = "PHQ" version(1) job(8) number(4) is_forced(1) min_fresh(8) key* check(4)
@@ -14,16 +14,16 @@ const MAGIC: &[u8] = b"PHQ";
 const VERSION: u8 = 1;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Message<'a> {
+pub struct BatchMessage<'a> {
     pub job: u64,
-    /// Its place in the job.
+    /// Its index in the job.
     pub number: u32,
     pub is_forced: bool,
     pub min_fresh: Millis,
     pub keys: Vec<&'a [u8]>,
 }
 
-impl<'a> Message<'a> {
+impl<'a> BatchMessage<'a> {
     pub fn encode(&self) -> Result<Vec<u8>> {
         let mut out = [MAGIC, &[VERSION], &self.job.to_le_bytes(), &self.number.to_le_bytes()].concat();
         out.push(self.is_forced.into());
