@@ -7,7 +7,7 @@ namespace Preheat;
 /** Asks long work to end at its next safe point. */
 final class Stop
 {
-    private const LONGEST_NAP = 0.1;
+    private const POLL_INTERVAL = 0.1;
 
     private bool $isRequested = false;
 
@@ -34,7 +34,7 @@ final class Stop
     {
         $end = (hrtime(true) / 1e9) + $seconds;
         while (!$this->isRequested && ($left = $end - (hrtime(true) / 1e9)) > 0) {
-            usleep(max(1, (int) (min($left, self::LONGEST_NAP) * 1e6)));
+            usleep(max(1, (int) (min($left, self::POLL_INTERVAL) * 1e6)));
         }
         return !$this->isRequested;
     }

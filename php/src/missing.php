@@ -1,14 +1,29 @@
 <?php
 
-// Without the extension, using one of its classes says so, instead of "Class not found".
+// The autoloader of last resort, for names that no file of the package has.
 
 declare(strict_types=1);
 
-if (!extension_loaded('preheat')) {
-    // The package's own classes have been tried by the time that this is asked.
-    spl_autoload_register(static function (string $class): void {
-        if (preg_match('/^Preheat\\\\\w+$/', $class) === 1) {
-            Preheat\Extension::check();
-        }
-    });
-}
+spl_autoload_register(static function (string $class): void {
+    // A renamed class declares its former name as an alias when it loads, since `instanceof` and type checks do not
+    // autoload. This loads it for code that asks for the former name first.
+    $renamed = [
+        'Preheat\Events\Tally' => Preheat\Events\ListenerStats::class,
+        'Preheat\Extension' => Preheat\Internal\Extension::class,
+        'Preheat\Messaging\GroupInbox' => Preheat\Messaging\StreamSource::class,
+        'Preheat\Messaging\Inbox' => Preheat\Messaging\MessageSource::class,
+        'Preheat\Messaging\ListsBySifting' => Preheat\Messaging\ListsDeadLetters::class,
+        'Preheat\Messaging\Persistence' => Preheat\Messaging\RetryLoop::class,
+        'Preheat\Messaging\RabbitInbox' => Preheat\Messaging\RabbitSource::class,
+        'Preheat\Queue\Pace' => Preheat\Queue\Throttle::class,
+        'Preheat\Warming\Bookmark' => Preheat\Warming\KeyCursor::class,
+    ];
+    if (isset($renamed[$class])) {
+        class_exists($renamed[$class]);
+        return;
+    }
+    // It may be one of the extension's. If that is missing, say so instead of "Class not found".
+    if (!extension_loaded('preheat') && preg_match('/^Preheat\\\\(Internal\\\\)?\w+$/', $class) === 1) {
+        Preheat\Internal\Extension::check();
+    }
+});

@@ -1,5 +1,5 @@
 --TEST--
-A scheduled run outlasts its lease alone, is taken over when killed, and resumes
+A scheduled run outlasts its lock alone, is taken over when killed, and resumes
 --FILE--
 <?php
 require __DIR__ . '/setup.inc';
@@ -13,7 +13,7 @@ same('NotDue', preheat('schedule', 'best', '--once', '--json')->expect(0)->json(
 contains('25 skipped', preheat('schedule', 'best', '--now')->output);
 preheat('schedule', 'worst')->expect(2, 'there are: best, gated');
 
-// The entries of this schedule never look fresh enough, so only the saved place spares them a second load.
+// The entries of this schedule never look fresh enough, so only the saved position spares them a second load.
 $first = new Process(PreheatRun::command('schedule', 'gated'));
 awaitMark('loading gated_21');
 $standby = new Process(PreheatRun::command('schedule', 'gated'));
@@ -26,7 +26,7 @@ between(1, 3000, $redis->call('PTTL', $lock), 'the milliseconds for which a dead
 $first->stop();
 awaitMark('loading gated_21', 2);
 
-// One that is frozen past its lease finds that it has lost it, and goes no further.
+// One that is frozen past its lock finds that it has lost it, and goes no further.
 $standby->signal(SIGSTOP);
 $third = new Process(PreheatRun::command('schedule', 'gated'));
 mark('gate 3');

@@ -2,7 +2,7 @@
 The package names a missing or mismatched extension
 --FILE--
 <?php
-use Preheat\Extension;
+use Preheat\Internal\Extension;
 
 require __DIR__ . '/libraries.inc';
 same(phpversion('preheat'), Extension::VERSION);

@@ -1,5 +1,5 @@
 --TEST--
-A coroutine-style server warms first, and runs the listener and the worker as coroutines
+A coroutine-style server warms first, and runs the consumer and the worker as coroutines
 --SKIPIF--
 <?php require __DIR__ . '/shop.inc'; needsHyperf();
 --FILE--

@@ -1,5 +1,5 @@
 --TEST--
-The listener and worker processes do their jobs, come back when killed, and finish their batch at a stop
+The consumer and worker processes do their jobs, come back when killed, and finish their batch at a stop
 --SKIPIF--
 <?php require __DIR__ . '/shop.inc'; needsHyperf();
 --FILE--

@@ -36,11 +36,11 @@ final class CampaignCommand extends Command
         $shown = null;
         $showChanges = static function (array $states) use ($call, &$shown): void {
             /** @var list<array> $states */
-            $timeless = array_map(static fn(array $state): array => self::row(['dueIn' => null] + $state), $states);
-            if ($timeless !== $shown) {
+            $withoutDueIn = array_map(static fn(array $state): array => self::row(['dueIn' => null] + $state), $states);
+            if ($withoutDueIn !== $shown) {
                 self::show($call, $states);
             }
-            $shown = $timeless;
+            $shown = $withoutDueIn;
         };
         $clock->run(
             $call->stop,

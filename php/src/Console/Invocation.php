@@ -16,7 +16,7 @@ use Symfony\Component\Console\Output\OutputInterface;
 use Throwable;
 use ValueError;
 
-/** One run of a command: its checked options, its config and its output. All that it prints is made safe. */
+/** One run of a command: its checked options, its config and its output. All that it prints is escaped. */
 final class Invocation
 {
     public readonly Stop $stop;

@@ -33,11 +33,11 @@ final class ListenCommand extends Command
         if ($call->flag('dry-run')) {
             return self::explain($call, $listener);
         }
-        $tally = $listener->run($call->stop, $call->note(...));
+        $stats = $listener->run($call->stop, $call->note(...));
         $call->result(
-            $tally,
-            "{$tally->messages} messages, {$tally->ignored} ignored, {$tally->setAside} set aside: "
-            . "{$tally->voided} keys voided, {$tally->reloaded} reloaded, {$tally->tags} tags",
+            $stats,
+            "{$stats->messages} messages, {$stats->ignored} ignored, {$stats->setAside} set aside: "
+            . "{$stats->voided} keys voided, {$stats->reloaded} reloaded, {$stats->tags} tags",
         );
         return ExitCode::Success;
     }

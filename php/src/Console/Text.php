@@ -4,7 +4,7 @@ declare(strict_types=1);
 
 namespace Preheat\Console;
 
-/** Makes keys and other users' bytes fit to show. */
+/** Escapes keys and other untrusted bytes for output. */
 final class Text
 {
     /** Well-formed UTF-8 beyond ASCII, less the C1 controls and the marks that reorder or break a line. */

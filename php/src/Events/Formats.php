@@ -16,7 +16,7 @@ final class Formats
 {
     public const LARGEST_MESSAGE = 16 << 20;
 
-    private const DEEPEST = 128;
+    private const MAX_DEPTH = 128;
 
     /**
      * Yields nothing for a message that changes nothing: a tombstone, a heartbeat, a snapshot's row.
@@ -34,11 +34,11 @@ final class Formats
             $fields === null => [],
             !is_array($fields) => throw new BadMessage('the message is not a JSON object'),
             array_key_exists('isDdl', $fields) => Canal::changes($fields),
-            Maxwell::isOne($fields) => Maxwell::changes($fields),
+            Maxwell::matches($fields) => Maxwell::changes($fields),
             isset($fields['type']) => Simple::changes($fields),
             isset($fields['op'], $fields['source']) => Debezium::changes($fields),
             isset($fields['source'], $fields['tableChanges']) => Debezium::schemaChanges($fields),
-            Debezium::isMark($fields) => [],
+            Debezium::isMarker($fields) => [],
             default => throw new BadMessage('the message has no "type", and is not from canal, Debezium or Maxwell'),
         };
     }
@@ -52,7 +52,7 @@ final class Formats
         try {
             return $json === ''
                 ? null
-                : json_decode($json, true, self::DEEPEST, JSON_BIGINT_AS_STRING | JSON_THROW_ON_ERROR);
+                : json_decode($json, true, self::MAX_DEPTH, JSON_BIGINT_AS_STRING | JSON_THROW_ON_ERROR);
         } catch (JsonException $error) {
             throw new BadMessage("the message is not JSON: {$error->getMessage()}");
         }

@@ -6,16 +6,17 @@ namespace Preheat\Events;
 
 use Preheat\Cache;
 use Preheat\ConnectionException;
+use Preheat\Messaging\Consumer;
 use Preheat\Messaging\DeadLetter;
 use Preheat\Messaging\DeadLetters;
 use Preheat\Messaging\Delivery;
-use Preheat\Messaging\Inbox;
-use Preheat\Messaging\Persistence;
+use Preheat\Messaging\MessageSource;
+use Preheat\Messaging\RetryLoop;
 use Preheat\Stop;
 use Preheat\Warmer;
 use ValueError;
 
-/** Voids and reloads what messages say has changed. A message is acknowledged only after that is done. */
+/** The event consumer: invalidates and reloads what messages say has changed, and only then acknowledges them. */
 final class Listener
 {
     /** The most messages that are applied together. */
@@ -26,18 +27,16 @@ final class Listener
 
     /** @var array<string, list<Rule>> by 'table NAME' or 'event NAME' */
     private array $rules = [];
-    /** @var list<Delivery> Received, and not yet applied. */
-    private array $held = [];
 
     /**
-     * @param Inbox $source A RedisStream, RedisPubSub or RabbitQueue.
+     * @param MessageSource $source A RedisStream, RedisPubSub or RabbitQueue.
      * @param list<Rule> $rules Every one that matches applies.
      * @param ?Warmer $warmer For the rules that reload.
      * @param float $window How long after a message it waits for more, to apply them together.
      */
     public function __construct(
         private readonly Cache $cache,
-        private readonly Inbox $source,
+        private readonly MessageSource $source,
         array $rules,
         private readonly ?Warmer $warmer = null,
         private readonly float $window = 0.02,
@@ -49,32 +48,22 @@ final class Listener
     }
 
     /**
-     * Listens until a stop is requested, through any outage.
+     * Consumes until a stop is requested, through any outage.
      *
      * @param ?callable(string): mixed $onTrouble Gets a line for each outage and bad message. By default, error_log().
      */
-    public function run(Stop $stop, ?callable $onTrouble = null): Tally
+    public function run(Stop $stop, ?callable $onTrouble = null): ListenerStats
     {
-        [$loop, $tally] = [new Persistence($stop, $onTrouble), new Tally()];
-        try {
-            $loop->repeat(function () use ($loop, $tally): bool {
-                // What an outage has left comes first, as the source may be away for longer than the cache.
-                if ($this->held === []) {
-                    $this->gather($loop->stop);
-                }
-                if ($this->held !== []) {
-                    $this->settle($loop, $tally);
-                }
-                return true;
-            });
-        } finally {
-            $this->source->close(...$this->held);
-            $this->held = [];
-        }
-        return $tally;
+        $consumer = new Consumer($this->source, new RetryLoop($stop, $onTrouble));
+        $stats = new ListenerStats();
+        $consumer->run(function () use ($consumer, $stats): bool {
+            $this->handleBurst($consumer, $stats);
+            return true;
+        });
+        return $stats;
     }
 
-    /** What a message would void and reload. It changes nothing. */
+    /** What a message would invalidate and reload. It changes nothing. */
     public function effectsOf(string $message): Effects
     {
         $effects = new Effects();
@@ -101,7 +90,9 @@ final class Listener
     public function retry(): int
     {
         return $this->deadLetters()->sift(
-            fn(DeadLetter $letter): bool => $this->apply([$this->effectsOf($letter->message)], new Tally()) === [],
+            fn(DeadLetter $letter): bool => (
+                $this->apply([$this->effectsOf($letter->message)], new ListenerStats()) === []
+            ),
         );
     }
 
@@ -124,38 +115,26 @@ final class Listener
         return $rules;
     }
 
-    /** The window starts at the first message and is not extended, so a steady flow cannot put it off. */
-    private function gather(Stop $stop): void
+    private function handleBurst(Consumer $consumer, ListenerStats $stats): void
     {
-        $this->held = $this->source->receive(self::BURST, Persistence::PATIENCE);
-        $end = (hrtime(true) / 1e9) + $this->window;
-        while ($this->held !== [] && count($this->held) < self::BURST && !$stop->isRequested()) {
-            $left = $end - (hrtime(true) / 1e9);
-            if ($left <= 0) {
-                return;
-            }
-            // Sleeping, since Redis ends a blocking read only at its next tick, up to 0.1 s late.
-            $stop->sleep(min($left, ($this->window / 4) + 0.001));
-            array_push($this->held, ...$this->source->receive(self::BURST - count($this->held), 0));
+        $burst = $consumer->pending(self::BURST, $this->window);
+        if ($burst === []) {
+            return;
         }
-    }
-
-    private function settle(Persistence $loop, Tally $tally): void
-    {
-        $effects = array_map(fn(Delivery $delivery): Effects => $this->effectsOf($delivery->message), $this->held);
-        foreach ($this->apply($effects, $tally) as $index => $problem) {
-            $delivery = $this->held[$index];
+        $effects = array_map(fn(Delivery $delivery): Effects => $this->effectsOf($delivery->message), $burst);
+        foreach ($this->apply($effects, $stats) as $index => $problem) {
+            $delivery = $burst[$index];
             $isHuge = strlen($delivery->message) > Formats::LARGEST_MESSAGE;
             $this->deadLetters()->add(substr($delivery->message, 0, $isHuge ? self::EXCERPT_BYTES : null), $problem);
-            $loop->report("set aside: {$problem}");
-            $tally->setAside++;
+            $consumer->loop->report("set aside: {$problem}");
+            $stats->setAside++;
         }
         $isIgnored = static fn(Effects $one): bool => !$one->isMatched && $one->problem === null;
-        $tally->ignored += count(array_filter($effects, $isIgnored));
-        $tally->messages += count($this->held);
-        // If this fails they are delivered again, which does no harm.
-        [$applied, $this->held] = [$this->held, []];
-        $this->source->acknowledge(...$applied);
+        $stats->ignored += count(array_filter($effects, $isIgnored));
+        $stats->messages += count($burst);
+        // If the acknowledgement fails they are delivered again, which does no harm.
+        $consumer->markHandled(count($burst));
+        $this->source->acknowledge(...$burst);
     }
 
     /**
@@ -164,17 +143,17 @@ final class Listener
      * @param list<Effects> $all
      * @return array<int, string> what went wrong, by position
      */
-    private function apply(array $all, Tally $tally): array
+    private function apply(array $all, ListenerStats $stats): array
     {
         $sum = Effects::sum($all);
-        [$void, $reload, $tags] = [$sum->void(), $sum->reload(), $sum->tags()];
-        self::insist($this->cache->invalidateTags(...), $tags);
-        self::insist($this->cache->delete(...), [...$void, ...$reload]);
+        [$delete, $reload, $tags] = [$sum->void(), $sum->reload(), $sum->tags()];
+        self::writeOrThrow($this->cache->invalidateTags(...), $tags);
+        self::writeOrThrow($this->cache->delete(...), [...$delete, ...$reload]);
         $report = $reload === [] ? null : $this->warmer?->warm($reload);
         $missed = $report === null ? 0 : $report->failed + $report->unmatched;
-        $tally->tags += count($tags);
-        $tally->voided += count($void) + $missed;
-        $tally->reloaded += count($reload) - $missed;
+        $stats->tags += count($tags);
+        $stats->voided += count($delete) + $missed;
+        $stats->reloaded += count($reload) - $missed;
 
         $uncached = $missed === 0
             ? []
@@ -190,7 +169,7 @@ final class Listener
         return array_filter($problems, is_string(...));
     }
 
-    private static function insist(callable $write, array $names): void
+    private static function writeOrThrow(callable $write, array $names): void
     {
         foreach (array_chunk($names, self::KEYS_AT_ONCE) as $some) {
             $write(...$some) || throw new ConnectionException("the cache's Redis is unreachable, or refuses writes");

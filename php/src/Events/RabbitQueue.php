@@ -7,18 +7,18 @@ namespace Preheat\Events;
 use PhpAmqpLib\Channel\AMQPChannel;
 use PhpAmqpLib\Exception\AMQPProtocolChannelException;
 use Preheat\Messaging\Rabbit;
-use Preheat\Messaging\RabbitInbox;
+use Preheat\Messaging\RabbitSource;
 use ValueError;
 
 /** A RabbitMQ queue. One that exists is used as it is, and a missing one is declared durable. */
-final class RabbitQueue extends RabbitInbox
+final class RabbitQueue extends RabbitSource
 {
     private const NOT_FOUND = 404;
 
     /**
      * @param ?string $exchange An existing exchange to bind the queue to.
      * @param list<string> $routingKeys
-     * @param float $takeoverAfter Messages of a listener that is stuck this long go to another.
+     * @param float $takeoverAfter Messages of a consumer that is stuck this long go to another.
      */
     public function __construct(
         #[\SensitiveParameter]

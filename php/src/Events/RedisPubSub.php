@@ -6,12 +6,12 @@ namespace Preheat\Events;
 
 use Preheat\Messaging\DeadLetters;
 use Preheat\Messaging\Delivery;
-use Preheat\Messaging\Inbox;
+use Preheat\Messaging\MessageSource;
 use Preheat\Messaging\RedisDeadLetters;
 use Preheat\Subscription;
 
-/** Redis Pub/Sub channels. Whatever is published while no listener is connected is lost. */
-final class RedisPubSub implements Inbox
+/** Redis Pub/Sub channels. Whatever is published while no consumer is connected is lost. */
+final class RedisPubSub implements MessageSource
 {
     private readonly Subscription $subscription;
     private readonly DeadLetters $deadLetters;

@@ -5,16 +5,16 @@ declare(strict_types=1);
 namespace Preheat\Events;
 
 use Preheat\ConsumerGroup;
-use Preheat\Messaging\GroupInbox;
 use Preheat\Messaging\RedisDeadLetters;
+use Preheat\Messaging\StreamSource;
 
-/** A Redis Stream, read in a consumer group: the listeners of one group share its entries. */
-final class RedisStream extends GroupInbox
+/** A Redis Stream, read in a consumer group: the consumers of one group share its entries. */
+final class RedisStream extends StreamSource
 {
     /** What Debezium Server writes in place of a tombstone's null. */
     private const TOMBSTONE = 'default';
 
-    /** @param float $takeoverAfter Entries that a listener has held this long go to another. */
+    /** @param float $takeoverAfter Entries that a consumer has held this long go to another. */
     public function __construct(
         #[\SensitiveParameter]
         string $dsn,

@@ -93,7 +93,7 @@ final class Rule
         foreach ($this->targets as $action => $targets) {
             foreach ($targets as $target) {
                 foreach ($rows as $row) {
-                    $this->name($target, $row, $change, $action, $effects);
+                    $this->addNames($target, $row, $change, $action, $effects);
                 }
             }
         }
@@ -116,8 +116,13 @@ final class Rule
         }
     }
 
-    private function name(Template|Closure $target, array $row, Change $change, string $action, Effects $effects): void
-    {
+    private function addNames(
+        Template|Closure $target,
+        array $row,
+        Change $change,
+        string $action,
+        Effects $effects,
+    ): void {
         try {
             $names = $target instanceof Template ? $target->fill($row) : $target($row, $change);
             foreach (is_iterable($names) ? $names : [$names] as $name) {

@@ -13,7 +13,7 @@ use Throwable;
 final class CampaignJob
 {
     /** A minute, and a little for a firing that comes late. */
-    private const REACH = 65;
+    private const LOOK_AHEAD = 65;
     private const SHORTEST_DELAY = 0.05;
     private const RETRY_DELAY = 5.0;
 
@@ -24,7 +24,7 @@ final class CampaignJob
 
     public function run(): void
     {
-        $this->tickAfter(0, microtime(true) + self::REACH);
+        $this->tickAfter(0, microtime(true) + self::LOOK_AHEAD);
     }
 
     private function tickAfter(float $delay, float $until): void

@@ -9,8 +9,8 @@ use Error;
 use Preheat\Cache;
 use Preheat\Config;
 use Preheat\Events\Listener;
-use Preheat\Extension;
 use Preheat\HotTracker;
+use Preheat\Internal\Extension;
 use Preheat\Queue\WorkQueue;
 use Preheat\Warmer;
 use Preheat\Warming\Ramp;
@@ -152,7 +152,7 @@ final class ConfigFactory
     private static function withKeys(array $options, array $sources): array
     {
         $name = (string) ($options['source'] ?? 'hot');
-        $keys = $sources[$name] ?? throw Settings::lacks($name === 'hot' ? 'tracker' : "sources.{$name}");
+        $keys = $sources[$name] ?? throw Settings::lacksSource($name);
         return ['keys' => $keys] + array_diff_key($options, ['source' => null]);
     }
 

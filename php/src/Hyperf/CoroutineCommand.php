@@ -4,11 +4,8 @@ declare(strict_types=1);
 
 namespace Preheat\Hyperf;
 
-use Hyperf\Coordinator\Constants;
-use Hyperf\Coordinator\CoordinatorManager;
 use Hyperf\Coroutine\Coroutine;
 use Preheat\Console\Command as PreheatCommand;
-use Swoole\Timer;
 use Symfony\Component\Console\Command\Command;
 use Symfony\Component\Console\Input\InputInterface;
 use Symfony\Component\Console\Output\OutputInterface;
@@ -40,18 +37,13 @@ final class CoroutineCommand extends Command
             return $this->command->run($input, $output);
         }
         $status = self::FAILURE;
-        run(
-            function () use ($input, $output, &$status): void {
-                try {
-                    $status = $this->command->run($input, $output);
-                } finally {
-                    // Pools' heartbeats would keep the event loop going.
-                    Timer::clearAll();
-                    CoordinatorManager::until(Constants::WORKER_EXIT)->resume();
-                }
-            },
-            swoole_hook_flags(),
-        );
+        run(function () use ($input, $output, &$status): void {
+            try {
+                $status = $this->command->run($input, $output);
+            } finally {
+                EventLoop::end();
+            }
+        }, swoole_hook_flags());
         return $status;
     }
 }

@@ -4,8 +4,6 @@ declare(strict_types=1);
 
 namespace Preheat\Hyperf;
 
-use Hyperf\Coordinator\Constants;
-use Hyperf\Coordinator\CoordinatorManager;
 use Hyperf\Coroutine\Exception\WaitTimeoutException;
 use Preheat\Config;
 use Preheat\Stop;
@@ -13,7 +11,6 @@ use Preheat\StoppedException;
 use Preheat\Warming\Totals;
 use Swoole\Process as SwooleProcess;
 use Swoole\Runtime;
-use Swoole\Timer;
 use Throwable;
 
 use function Hyperf\Coroutine\wait;
@@ -38,7 +35,7 @@ final class FirstWarming
         $this->sources = array_map(strval(...), array_values($settings->array('warm_on_start') ?? []));
         $this->timeout = $settings->count('warm_timeout', 60, least: 1);
         foreach (array_diff($this->sources, array_keys($config->sources)) as $name) {
-            throw Settings::lacks($name === 'hot' ? 'tracker' : "sources.{$name}");
+            throw Settings::lacksSource($name);
         }
     }
 
@@ -51,9 +48,7 @@ final class FirstWarming
                 pcntl_alarm($this->timeout);
                 Runtime::enableCoroutine(swoole_hook_flags());
                 $this->warm(new Stop());
-                // Pools' heartbeats would keep the event loop going.
-                Timer::clearAll();
-                CoordinatorManager::until(Constants::WORKER_EXIT)->resume();
+                EventLoop::end();
             },
             false,
             0,

@@ -6,7 +6,6 @@ namespace Preheat\Hyperf;
 
 use Closure;
 use Hyperf\Contract\ConfigInterface;
-use Hyperf\Coordinator\Timer;
 use Hyperf\Engine\Channel;
 use Hyperf\Process\AbstractProcess;
 use Hyperf\Process\Handler\ProcessStopHandler;
@@ -14,11 +13,9 @@ use Hyperf\Process\ProcessManager;
 use Preheat\Stop;
 use Psr\Container\ContainerInterface;
 
-/** Runs an event listener or a queue worker beside the server. When the server stops, it first finishes its batch. */
+/** Runs an event consumer or a queue worker beside the server. When the server stops, it first finishes its batch. */
 final class Process extends AbstractProcess
 {
-    private const LOOK_FOR_EXIT = 0.25;
-
     private readonly Log $log;
 
     /** @param Closure(Stop, callable(string): mixed): mixed $work */
@@ -36,15 +33,10 @@ final class Process extends AbstractProcess
     public function handle(): void
     {
         $stop = new Stop();
-        $timer = new Timer();
-        $timer->tick(self::LOOK_FOR_EXIT, static function (bool $isExiting) use ($stop): void {
-            if ($isExiting || !ProcessManager::isRunning()) {
-                $stop->request();
-            }
-        });
+        $timer = EventLoop::stopOnExit($stop, ProcessManager::isRunning(...));
         $work = fn(): mixed => ($this->work)($stop, fn(string $line) => $this->log->warn("{$this->name}: {$line}"));
         try {
-            $this->isToldOfStop() ? $work() : $stop->onSignals($work);
+            $this->hyperfHandlesSignals() ? $work() : $stop->onSignals($work);
         } finally {
             $timer->clearAll();
         }
@@ -56,7 +48,7 @@ final class Process extends AbstractProcess
     protected function listen(Channel $quit): void {}
 
     /** Whether SIGTERM is Hyperf's to handle: in a coroutine-style server, or with hyperf/signal's handler for processes. */
-    private function isToldOfStop(): bool
+    private function hyperfHandlesSignals(): bool
     {
         /** @var ConfigInterface $config */
         $config = $this->container->get(ConfigInterface::class);

@@ -69,7 +69,7 @@ final class Registration implements ListenerInterface
         }
     }
 
-    /** Hyperf's singleton and onOneServer are not needed: the jobs take leases of their own. */
+    /** Hyperf's singleton and onOneServer are not needed: the jobs take locks of their own. */
     private function addJob(string $name, string $rule, string $job): void
     {
         if (!$this->hyperf->get('crontab.enable', false)) {

@@ -7,6 +7,7 @@ namespace Preheat\Hyperf;
 use Hyperf\HttpServer\Contract\ResponseInterface;
 use Preheat\Config;
 use Preheat\Metrics;
+use Preheat\Monitor\Prometheus;
 
 /** The controller of the readiness and Prometheus routes. */
 final class Routes
@@ -19,18 +20,14 @@ final class Routes
     public function ready(): object
     {
         $coverage = ($this->config->readiness ?? throw Settings::lacks('readiness'))->probe();
-        // Not the error, which names servers.
         return $this->response
-            ->json(['isReady' => $coverage->isReady, 'keys' => $coverage->keys, 'cached' => $coverage->cached])
+            ->json($coverage->publicFields())
             ->withStatus($coverage->isReady ? 200 : 503)
             ->withHeader('Cache-Control', 'no-store');
     }
 
     public function metrics(): object
     {
-        return $this->response->raw(Metrics::prometheus())->withHeader(
-            'Content-Type',
-            'text/plain; version=0.0.4; charset=utf-8',
-        );
+        return $this->response->raw(Metrics::prometheus())->withHeader('Content-Type', Prometheus::CONTENT_TYPE);
     }
 }

@@ -46,12 +46,18 @@ final class Settings
         return new ValueError("this needs '{$name}' in config/autoload/preheat.php");
     }
 
+    /** The source 'hot' comes with the tracker. */
+    public static function lacksSource(string $name): ValueError
+    {
+        return self::lacks($name === 'hot' ? 'tracker' : "sources.{$name}");
+    }
+
     public function isPublished(): bool
     {
         return $this->config->has('preheat');
     }
 
-    /** A misspelt name would otherwise turn its feature off without a word. */
+    /** A misspelt name would otherwise turn its feature off silently. */
     public function check(): void
     {
         if (!$this->isPublished()) {

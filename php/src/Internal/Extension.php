@@ -2,11 +2,15 @@
 
 declare(strict_types=1);
 
-namespace Preheat;
+namespace Preheat\Internal;
 
 use RuntimeException;
 
-/** Says what is wrong when this PHP lacks the extension that the package was written for. */
+/**
+ * Says what is wrong when this PHP lacks the extension that the package was written for.
+ *
+ * @internal
+ */
 final class Extension
 {
     /** The package's own. It works with any extension of the same major and minor version. */
@@ -37,3 +41,6 @@ final class Extension
         return "{$php} has loaded version {$loaded} of the preheat extension, but the preheat/preheat package needs {$series}x. Update the older of the two, and restart PHP.";
     }
 }
+
+// Its name in release 0.1.0.
+class_alias(Extension::class, 'Preheat\Extension');

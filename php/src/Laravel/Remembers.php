@@ -60,25 +60,25 @@ trait Remembers
         $planned = $ttl instanceof Closure ? INF : $this->seconds($ttl);
         $kept = null;
         $loader = function (string $_, Entry $entry) use ($key, $ttl, $planned, $callback, &$kept): mixed {
-            $this->announce(CacheMissed::class, $key);
+            $this->dispatchEvent(CacheMissed::class, $key);
             $value = $callback();
-            $kept = $this->keep($entry, $value, $planned, $ttl);
+            $kept = $this->applyTtl($entry, $value, $planned, $ttl);
             return $value;
         };
         $value = $this->store->remember($key, $planned > 0 ? $planned : INF, $loader, $stale);
 
         if ($kept === null) {
-            $this->announce(CacheHit::class, $key, $value);
+            $this->dispatchEvent(CacheHit::class, $key, $value);
             return [$value, true];
         }
         if ($kept > 0) {
-            $this->announce(KeyWritten::class, $key, $value, $kept === INF ? null : (int) ceil($kept));
+            $this->dispatchEvent(KeyWritten::class, $key, $value, $kept === INF ? null : (int) ceil($kept));
         }
         return [$value, false];
     }
 
-    /** Settles how long a loaded value is kept, and returns that. A null never outlives the TTL that was asked for. */
-    private function keep(Entry $entry, mixed $value, float $planned, mixed $ttl): float
+    /** Decides how long a loaded value is kept, and returns that. A null never outlives the TTL that was asked for. */
+    private function applyTtl(Entry $entry, mixed $value, float $planned, mixed $ttl): float
     {
         $seconds = $ttl instanceof Closure ? $this->seconds($ttl($value)) : $planned;
         $seconds = $value === null ? min($seconds, $this->store->nullTtl()) : $seconds;
@@ -95,7 +95,7 @@ trait Remembers
     }
 
     /** @param class-string<CacheEvent> $event */
-    private function announce(string $event, mixed ...$details): void
+    private function dispatchEvent(string $event, mixed ...$details): void
     {
         if ($this->events !== null) {
             // Since Laravel 11, an event starts with the store's name.

@@ -9,7 +9,7 @@ use Illuminate\Contracts\Events\Dispatcher;
 use Illuminate\Support\Arr;
 use Illuminate\Support\ConfigurationUrlParser;
 use InvalidArgumentException;
-use Preheat\Extension;
+use Preheat\Internal\Extension;
 use SensitiveParameter;
 
 /**

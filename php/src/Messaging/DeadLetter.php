@@ -4,7 +4,7 @@ declare(strict_types=1);
 
 namespace Preheat\Messaging;
 
-/** A message that could not be used. */
+/** A message that could not be processed. */
 final class DeadLetter
 {
     /** @param float $at A Unix time. */

@@ -12,7 +12,7 @@ interface DeadLetters extends Countable
     public function add(string $message, string $reason): void;
 
     /**
-     * Shows $take the letters that are there now, and removes each for which it returns true.
+     * Calls $take with each letter that is there now, and removes those for which it returns true.
      *
      * @param callable(DeadLetter): bool $take
      * @return int how many were removed

@@ -5,7 +5,7 @@ declare(strict_types=1);
 namespace Preheat\Messaging;
 
 /**
- * A message, with what its Inbox needs to acknowledge it.
+ * A message, with what its MessageSource needs to acknowledge it.
  *
  * @internal
  */

@@ -4,8 +4,8 @@ declare(strict_types=1);
 
 namespace Preheat\Messaging;
 
-/** @internal */
-trait ListsBySifting
+/** @internal DeadLetters::list(), by way of sift(). */
+trait ListsDeadLetters
 {
     /** @param callable(DeadLetter): bool $take */
     abstract public function sift(callable $take, int $limit = PHP_INT_MAX): int;
@@ -20,3 +20,6 @@ trait ListsBySifting
         return $letters;
     }
 }
+
+// Its name in release 0.1.0.
+class_alias(ListsDeadLetters::class, 'Preheat\Messaging\ListsBySifting');

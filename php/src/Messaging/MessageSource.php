@@ -5,10 +5,10 @@ declare(strict_types=1);
 namespace Preheat\Messaging;
 
 /**
- * Where a listener or a worker gets its messages. It connects when it is first used. In trouble a
+ * Where an event consumer or a queue worker gets its messages. It connects when it is first used. In an outage a
  * method throws Preheat\ConnectionException, and the next call connects again.
  */
-interface Inbox
+interface MessageSource
 {
     /**
      * Waits at most $wait seconds for the first.
@@ -17,13 +17,16 @@ interface Inbox
      */
     public function receive(int $limit, float $wait): array;
 
-    /** Says that these are being worked on. False if one has gone to another consumer. */
+    /** Says that these are still being worked on, which puts off a takeover. False if one has gone to another consumer. */
     public function keep(Delivery ...$deliveries): bool;
 
     public function acknowledge(Delivery ...$deliveries): void;
 
-    /** Disconnects, and lets others have these at once. It throws nothing. */
+    /** Disconnects, and hands these back for other consumers to take at once. It throws nothing. */
     public function close(Delivery ...$unfinished): void;
 
     public function deadLetters(): DeadLetters;
 }
+
+// Its name in release 0.1.0.
+class_alias(MessageSource::class, 'Preheat\Messaging\Inbox');

@@ -121,7 +121,7 @@ final class Rabbit
         });
     }
 
-    /** Before RabbitMQ would, so that the next call does not fail. */
+    /** Closes a connection that RabbitMQ may have dropped for missed heartbeats, so that the next call does not fail. */
     public function closeIfSilent(): void
     {
         $connection = $this->channel()?->getConnection();

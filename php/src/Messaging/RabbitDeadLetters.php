@@ -17,7 +17,7 @@ use PhpAmqpLib\Wire\AMQPTable;
  */
 final class RabbitDeadLetters implements DeadLetters
 {
-    use ListsBySifting;
+    use ListsDeadLetters;
 
     private const REASON = 'x-preheat-reason';
     /** The headers must fit in one frame. */
@@ -35,7 +35,7 @@ final class RabbitDeadLetters implements DeadLetters
 
     public function add(string $message, string $reason): void
     {
-        $this->visit(fn(): mixed => $this->rabbit->publish(
+        $this->onNewConnection(fn(): mixed => $this->rabbit->publish(
             $this->queue,
             [$message],
             [
@@ -47,12 +47,12 @@ final class RabbitDeadLetters implements DeadLetters
 
     public function count(): int
     {
-        return $this->visit(static fn(AMQPChannel $_, int $count): int => $count);
+        return $this->onNewConnection(static fn(AMQPChannel $_, int $count): int => $count);
     }
 
     public function sift(callable $take, int $limit = PHP_INT_MAX): int
     {
-        return $this->visit(function (AMQPChannel $channel, int $count) use ($take, $limit): int {
+        return $this->onNewConnection(function (AMQPChannel $channel, int $count) use ($take, $limit): int {
             $removed = 0;
             for ($left = min($limit, $count); $left > 0 && ($message = $channel->basic_get($this->queue)); $left--) {
                 if ($take(self::letter($message))) {
@@ -65,7 +65,7 @@ final class RabbitDeadLetters implements DeadLetters
     }
 
     /** @param Closure(AMQPChannel, int): mixed $work Also gets the number of letters. */
-    private function visit(Closure $work): mixed
+    private function onNewConnection(Closure $work): mixed
     {
         try {
             return $this->rabbit->run(fn(AMQPChannel $channel): mixed => $work($channel, Rabbit::declare(

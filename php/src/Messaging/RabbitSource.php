@@ -16,7 +16,7 @@ use PhpAmqpLib\Message\AMQPMessage;
  *
  * @internal
  */
-abstract class RabbitInbox implements Inbox
+abstract class RabbitSource implements MessageSource
 {
     protected readonly Rabbit $rabbit;
     private readonly DeadLetters $deadLetters;
@@ -51,9 +51,11 @@ abstract class RabbitInbox implements Inbox
             if (!$this->isConsuming) {
                 $channel->basic_qos(0, $this->prefetch, false);
                 $channel->basic_consume($this->queue, callback: function (AMQPMessage $message): void {
-                    $priority = $message->get_properties()['priority'] ?? 0;
-                    $receipt = [$this->generation, $message->getDeliveryTag(), $priority];
-                    $this->arrived[] = new Delivery($message->getBody(), $receipt);
+                    $this->arrived[] = new Delivery($message->getBody(), [
+                        'generation' => $this->generation,
+                        'tag' => $message->getDeliveryTag(),
+                        'priority' => $message->get_properties()['priority'] ?? 0,
+                    ]);
                 });
                 $this->isConsuming = true;
             }
@@ -107,8 +109,11 @@ abstract class RabbitInbox implements Inbox
     /** @return list<int> of those that this connection delivered */
     private function tags(array $deliveries): array
     {
-        $receipts = array_column($deliveries, 'receipt');
+        $isCurrent = fn(array $receipt): bool => $receipt['generation'] === $this->generation;
         /** @var list<int> */
-        return array_column(array_filter($receipts, fn(array $receipt): bool => $receipt[0] === $this->generation), 1);
+        return array_column(array_filter(array_column($deliveries, 'receipt'), $isCurrent), 'tag');
     }
 }
+
+// Its name in release 0.1.0.
+class_alias(RabbitSource::class, 'Preheat\Messaging\RabbitInbox');

@@ -6,10 +6,10 @@ namespace Preheat\Messaging;
 
 use Preheat\DeadLetterStream;
 
-/** @internal */
+/** @internal Dead letters in a Redis Stream. */
 final class RedisDeadLetters implements DeadLetters
 {
-    use ListsBySifting;
+    use ListsDeadLetters;
 
     private const PAGE = 50;
     /** A feed in the wrong format must not fill Redis. */

@@ -9,21 +9,18 @@ use Preheat\ConnectionException;
 use Preheat\Stop;
 
 /**
- * Carries a loop through outages: it backs off, and says once what is wrong and when it is over.
+ * A loop that retries after a lost connection, with exponential back-off. It reports each outage once, and its end.
  *
  * @internal
  */
-final class Persistence
+final class RetryLoop
 {
-    /** The longest wait for a message, and so until a stop is noticed. */
-    public const PATIENCE = 0.25;
-
     private const FIRST_PAUSE = 0.05;
     private const LONGEST_PAUSE = 2.0;
 
     private readonly Closure $onTrouble;
     private float $pause = 0;
-    private ?string $trouble = null;
+    private ?string $lastError = null;
 
     /** @param ?callable(string): mixed $onTrouble By default, error_log(). */
     public function __construct(
@@ -45,25 +42,28 @@ final class Persistence
     {
         while (!$this->stop->isRequested()) {
             try {
-                $goesOn = $step();
+                $continues = $step();
             } catch (ConnectionException $error) {
                 $this->backOff($error->getMessage());
                 continue;
             }
-            $this->trouble === null || $this->report('connected again');
-            [$this->pause, $this->trouble] = [0, null];
-            if (!$goesOn) {
+            $this->lastError === null || $this->report('connected again');
+            [$this->pause, $this->lastError] = [0, null];
+            if (!$continues) {
                 return;
             }
         }
     }
 
-    private function backOff(string $trouble): void
+    private function backOff(string $error): void
     {
-        $trouble === $this->trouble || $this->report("{$trouble}; trying again");
-        $this->trouble = $trouble;
+        $error === $this->lastError || $this->report("{$error}; trying again");
+        $this->lastError = $error;
         $this->pause = min(max(2 * $this->pause, self::FIRST_PAUSE), self::LONGEST_PAUSE);
-        // So that a fleet does not come back all at once.
+        // Jitter, so that a fleet does not reconnect all at once.
         $this->stop->sleep(($this->pause * random_int(50, 100)) / 100);
     }
 }
+
+// Its name in release 0.1.0.
+class_alias(RetryLoop::class, 'Preheat\Messaging\Persistence');

@@ -12,7 +12,7 @@ use Preheat\ConsumerGroup;
  *
  * @internal
  */
-abstract class GroupInbox implements Inbox
+abstract class StreamSource implements MessageSource
 {
     public function __construct(
         protected readonly ConsumerGroup $group,
@@ -56,3 +56,6 @@ abstract class GroupInbox implements Inbox
         return $this->deadLetters;
     }
 }
+
+// Its name in release 0.1.0.
+class_alias(StreamSource::class, 'Preheat\Messaging\GroupInbox');

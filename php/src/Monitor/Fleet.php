@@ -10,7 +10,7 @@ namespace Preheat\Monitor;
  */
 final class Fleet
 {
-    /** Seconds after which a host's last rates say nothing of now. */
+    /** Seconds after which a host's last rates are out of date. */
     public const SILENT = 3;
 
     private const LIST_LENGTH = 20;
@@ -43,11 +43,11 @@ final class Fleet
     /** Whether some hosts are not silent, and each of those has been seen twice. */
     public function hasRates(): bool
     {
-        $heard = array_filter($this->hosts, static fn(array $host): bool => $host['age'] <= self::SILENT);
-        return $heard !== [] && !in_array(null, array_column($heard, 'rates'), true);
+        $live = array_filter($this->hosts, static fn(array $host): bool => $host['age'] <= self::SILENT);
+        return $live !== [] && !in_array(null, array_column($live, 'rates'), true);
     }
 
-    /** What `top` shows and `stats` prints. `counts` are since each host started, and the rest is of now. */
+    /** What `top` shows and `stats` prints. `counts` are since each host started, and the rest is current. */
     public function view(): array
     {
         $rates = Figures::sum(array_filter(array_column($this->hosts, 'rates')));

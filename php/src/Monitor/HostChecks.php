@@ -35,12 +35,12 @@ final class HostChecks
                 'memory',
                 Units::bytes($memory['used']) . ' of ' . Units::bytes($memory['capacity']) . ' in use',
             );
-            yield from self::troubles($snapshot);
+            yield from self::warnings($snapshot);
         }
     }
 
     /**
-     * Looks over what the other hosts have published.
+     * Checks what the other hosts have published.
      *
      * @return iterable<int, Finding>
      */
@@ -65,7 +65,7 @@ final class HostChecks
             : Finding::ok('fleet', 'hosts that publish their figures: ' . count($hosts));
         $own = Metrics::snapshot()['host']['id'];
         foreach ($hosts as $host) {
-            yield from $host['host']['id'] === $own ? [] : self::troubles($host);
+            yield from $host['host']['id'] === $own ? [] : self::warnings($host);
         }
     }
 
@@ -109,7 +109,7 @@ final class HostChecks
     }
 
     /** @return iterable<int, Finding> */
-    private static function troubles(array $snapshot): iterable
+    private static function warnings(array $snapshot): iterable
     {
         [$host, $memory] = [$snapshot['host']['name'], $snapshot['memory']];
         if ($memory['evictions'] > 0) {
@@ -119,7 +119,7 @@ final class HostChecks
                 'If the hit rate is too low, raise preheat.shm_size or keep large values out with remoteOnly.',
             );
         }
-        // The table is made whole at the start, so only the rest can run out.
+        // The table is allocated in full at the start, so only the rest can run out.
         $spare = $memory['segment_capacity'] - $memory['segment_used'];
         if ($spare < (0.1 * ($memory['segment_capacity'] - $memory['capacity']))) {
             yield Finding::warning(

@@ -4,18 +4,18 @@ declare(strict_types=1);
 
 namespace Preheat\Monitor;
 
-/** @internal The tables of `top` and `stats`, the most telling first. */
+/** @internal The tables of `top` and `stats`, the most important first. */
 final class Panels
 {
     /** @return list<non-empty-list<list<string>>> Each starts with its headings. None is empty. */
     public static function of(array $view): array
     {
-        $ailing = array_filter($view['breakers'], static fn(array $breaker): bool => $breaker['failures'] > 0);
+        $failing = array_filter($view['breakers'], static fn(array $breaker): bool => $breaker['failures'] > 0);
         $warmed = array_filter($view['caches'], static fn(array $cache): bool => $cache['warming'] !== null);
         $panels = [
             self::panel(
                 ['BREAKER', 'OPEN ON', 'OPENED', 'FAILURES', 'REJECTED'],
-                $ailing,
+                $failing,
                 static fn(array $it): array => [
                     $it['node'],
                     "{$it['open']}/" . count($view['hosts']),

@@ -21,7 +21,7 @@ final class Screen
         private readonly bool $isStyled = false,
     ) {}
 
-    /** Null is a moment of which nothing is known. */
+    /** Adds a frame to the sparklines. Null leaves a gap. */
     public function remember(?array $view): void
     {
         $rates = isset($view['rates']) ? (array) $view['rates'] : null;
@@ -107,7 +107,7 @@ final class Screen
     private function stack(array $panels, int $width, int $height): array
     {
         $lines = [];
-        foreach (self::share($panels, $height) as $number => $length) {
+        foreach (self::allotLines($panels, $height) as $number => $length) {
             [$headings, $all] = [$panels[$number][0], count($panels[$number])];
             $headings[0] .= $length < $all ? sprintf(' (%d of %d)', $length - 1, $all - 1) : '';
             $table = Columns::table([$headings, ...array_slice($panels[$number], 1, $length - 1)], $width);
@@ -122,7 +122,7 @@ final class Screen
      * @param list<non-empty-list<list<string>>> $panels
      * @return array<int, int> The lines of each, with its headings.
      */
-    private static function share(array $panels, int $height): array
+    private static function allotLines(array $panels, int $height): array
     {
         $shown = [];
         foreach ($panels as $number => $rows) {

@@ -5,7 +5,7 @@ declare(strict_types=1);
 namespace Preheat\Psr;
 
 use Preheat\Cache;
-use Preheat\Extension;
+use Preheat\Internal\Extension;
 use Psr\Cache\CacheItemInterface;
 use Psr\Cache\CacheItemPoolInterface;
 use ValueError;
@@ -13,18 +13,13 @@ use ValueError;
 /** PSR-6, for versions 1 to 3 of the interfaces. An item with no expiry gets the cache's own TTL. */
 final class CachePool implements CacheItemPoolInterface
 {
-    /** @var array<string|int, CacheItem> */
-    private array $deferred = [];
+    /** @use DeferredItems<CacheItem> */
+    use DeferredItems;
 
     public function __construct(
         private readonly Cache $cache,
     ) {
         Extension::check();
-    }
-
-    public function __destruct()
-    {
-        $this->commit();
     }
 
     public function getItem(mixed $key): CacheItem
@@ -61,25 +56,7 @@ final class CachePool implements CacheItemPoolInterface
     public function clear(): bool
     {
         $this->deferred = [];
-        try {
-            return $this->cache->clear();
-        } catch (ValueError $refusal) {
-            throw InvalidArgumentException::from($refusal);
-        }
-    }
-
-    public function deleteItem(mixed $key): bool
-    {
-        return $this->deleteItems([$key]);
-    }
-
-    public function deleteItems(array $keys): bool
-    {
-        $keys = Arguments::keys($keys);
-        foreach ($keys as $key) {
-            unset($this->deferred[$key]);
-        }
-        return $this->cache->delete(...$keys);
+        return (new SimpleCache($this->cache))->clear();
     }
 
     public function save(CacheItemInterface $item): bool

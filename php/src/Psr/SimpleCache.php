@@ -5,7 +5,7 @@ declare(strict_types=1);
 namespace Preheat\Psr;
 
 use Preheat\Cache;
-use Preheat\Extension;
+use Preheat\Internal\Extension;
 use Psr\SimpleCache\CacheInterface;
 use ValueError;
 

@@ -57,7 +57,7 @@ final class Writes
             try {
                 $cache->set((string) $key, $value, $ttl, $tags);
             } catch (ValueError) {
-                // Its old value must not pass for the new one.
+                // So that its old value is not served in place of the new one.
                 $cache->delete((string) $key);
             }
         }

@@ -5,14 +5,14 @@ declare(strict_types=1);
 namespace Preheat\Queue;
 
 use Preheat\Messaging\Delivery;
-use Preheat\Messaging\Inbox;
+use Preheat\Messaging\MessageSource;
 
 /**
- * What carries a queue's batches.
+ * Carries a queue's messages. It knows nothing of jobs or attempts.
  *
  * @internal
  */
-interface Broker extends Inbox
+interface Broker extends MessageSource
 {
     /** @param list<string> $messages */
     public function publish(array $messages, Priority $priority): void;

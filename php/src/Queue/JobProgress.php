@@ -21,26 +21,26 @@ final class JobProgress
     public readonly float $createdAt;
 
     /**
-     * @param array<string, int> $standing
+     * @param array<string, int> $record The job's fields in the JobLedger.
      * @internal
      */
     public function __construct(
         public readonly string $id,
-        array $standing,
+        array $record,
     ) {
-        ['keys' => $this->keys, 'batches' => $this->batches] = $standing;
-        ['done' => $this->doneBatches, 'dead' => $this->deadBatches] = $standing;
-        $this->createdAt = $standing['created'] / 1000;
+        ['keys' => $this->keys, 'batches' => $this->batches] = $record;
+        ['done' => $this->doneBatches, 'dead' => $this->deadBatches] = $record;
+        $this->createdAt = $record['created'] / 1000;
         $this->totals = new Totals(
-            $standing['warmed'],
-            $standing['absent'],
-            $standing['skipped'],
-            $standing['unmatched'],
-            $standing['failed'],
-            seconds: ($standing['updated'] - $standing['created']) / 1000,
+            $record['warmed'],
+            $record['absent'],
+            $record['skipped'],
+            $record['unmatched'],
+            $record['failed'],
+            seconds: ($record['updated'] - $record['created']) / 1000,
         );
         $this->state = match (true) {
-            $standing['sealed'] === 0 => 'enqueuing',
+            $record['sealed'] === 0 => 'enqueuing',
             ($this->doneBatches + $this->deadBatches) < $this->batches => 'running',
             $this->deadBatches > 0 => 'failed',
             default => 'done',

@@ -7,19 +7,19 @@ namespace Preheat\Queue;
 use PhpAmqpLib\Channel\AMQPChannel;
 use Preheat\Messaging\Delivery;
 use Preheat\Messaging\Rabbit;
-use Preheat\Messaging\RabbitInbox;
+use Preheat\Messaging\RabbitSource;
 
 /**
  * A priority queue, and a second in which postponed batches wait until they expire back into it.
  *
  * @internal
  */
-final class RabbitBroker extends RabbitInbox implements Broker
+final class RabbitBroker extends RabbitSource implements Broker
 {
     public function publish(array $messages, Priority $priority): void
     {
         $level = array_search($priority, array_reverse(Priority::cases()), true);
-        // Whoever only enqueues sends no heartbeats, so RabbitMQ may have dropped the connection meanwhile.
+        // A process that only enqueues sends no heartbeats, so RabbitMQ may have dropped the connection meanwhile.
         $this->rabbit->closeIfSilent();
         $this->rabbit->publish($this->queue, $messages, ['priority' => $level]);
     }
@@ -27,7 +27,8 @@ final class RabbitBroker extends RabbitInbox implements Broker
     public function postpone(Delivery $delivery, float $delay): void
     {
         if ($this->keep($delivery)) {
-            $properties = ['priority' => $delivery->receipt[2], 'expiration' => (string) (int) ($delay * 1000)];
+            $millis = (string) (int) ($delay * 1000);
+            $properties = ['priority' => $delivery->receipt['priority'], 'expiration' => $millis];
             $this->rabbit->publish("{$this->queue}.later", [$delivery->message], $properties);
             $this->acknowledge($delivery);
         }
@@ -40,8 +41,8 @@ final class RabbitBroker extends RabbitInbox implements Broker
 
     protected function declare(AMQPChannel $channel): int
     {
-        $wayBack = ['x-dead-letter-exchange' => '', 'x-dead-letter-routing-key' => $this->queue];
-        return Rabbit::declare($channel, "{$this->queue}.later", $wayBack) + Rabbit::declare($channel, $this->queue, [
+        $onExpiry = ['x-dead-letter-exchange' => '', 'x-dead-letter-routing-key' => $this->queue];
+        return Rabbit::declare($channel, "{$this->queue}.later", $onExpiry) + Rabbit::declare($channel, $this->queue, [
             'x-max-priority' => count(Priority::cases()) - 1,
         ]);
     }

@@ -7,11 +7,11 @@ namespace Preheat\Queue;
 use Preheat\ConsumerGroup;
 use Preheat\DeadLetterStream;
 use Preheat\Messaging\Delivery;
-use Preheat\Messaging\GroupInbox;
 use Preheat\Messaging\RedisDeadLetters;
+use Preheat\Messaging\StreamSource;
 
-/** @internal */
-final class StreamBroker extends GroupInbox implements Broker
+/** @internal A Redis Stream for each priority. */
+final class StreamBroker extends StreamSource implements Broker
 {
     public function __construct(#[\SensitiveParameter] string $dsn, string $name, float $takeoverAfter)
     {

@@ -9,11 +9,11 @@ use Preheat\RateLimiter;
 use Preheat\Stop;
 
 /**
- * One pace for all of a queue's workers.
+ * Holds all of a queue's workers together to its `keysPerSecond`.
  *
  * @internal
  */
-final class Pace
+final class Throttle
 {
     /** Tokens are taken this many seconds' worth at a time, so that a long wait can be interrupted. */
     private const SLICE = 0.05;
@@ -44,3 +44,6 @@ final class Pace
         return true;
     }
 }
+
+// Its name in release 0.1.0.
+class_alias(Throttle::class, 'Preheat\Queue\Pace');

@@ -15,24 +15,29 @@ use Preheat\Stop;
 use SensitiveParameterValue;
 use ValueError;
 
-/** Keys to warm, in batches, for Workers on any host. It never connects before it has to. */
+/**
+ * Keys to warm, in batches, for Workers on any host. It never connects before it has to.
+ *
+ * All the queue's decisions are in this folder. This class splits keys into a job's batches and requeues dead ones,
+ * Worker decides on attempts, retries and dead letters, and JobProgress derives a job's state. A Broker only carries
+ * messages. The extension's BatchFormat and JobLedger only encode a batch and store a job's counts atomically.
+ */
 final class WorkQueue
 {
-    private const LARGEST_BATCH = 10_000;
-    private const MOST_PREFETCHED = 1000;
+    private const MAX_BATCH_SIZE = 10_000;
+    private const MAX_PREFETCH = 1000;
     private const LONGEST_DELAY = 86_400;
-    /** Batches in one round trip. */
-    private const PARCEL = 16;
-    private const GAUGE_LIFE = 300;
+    private const BATCHES_PER_SEND = 16;
+    private const GAUGE_TTL = 300;
 
     /** @internal */
     public readonly JobLedger $ledger;
     /** @internal */
-    public readonly ?Pace $pace;
+    public readonly ?Throttle $pace;
     private readonly SensitiveParameterValue $addresses;
 
     /**
-     * @param string $dsn The Redis that holds the jobs' progress and the pace, and by default the batches.
+     * @param string $dsn The Redis that holds the jobs' progress and the rate limit, and by default the batches.
      * @param ?string $rabbitMq An amqp:// or amqps:// address, to carry the batches instead.
      * @param positive-int $batchSize The keys in a batch.
      * @param int $prefetch The batches that a worker holds at once.
@@ -54,14 +59,14 @@ final class WorkQueue
         public readonly float $takeoverAfter = 30,
         ?float $keysPerSecond = null,
     ) {
-        self::check('batchSize', $batchSize, 1, self::LARGEST_BATCH);
-        self::check('prefetch', $prefetch, 1, self::MOST_PREFETCHED);
-        self::check('retries', $retries, 0, 1000);
-        self::check('retryDelay', $retryDelay, 0, self::LONGEST_DELAY);
-        self::check('takeoverAfter', $takeoverAfter, 0.001, self::LONGEST_DELAY);
-        self::check('keysPerSecond', $keysPerSecond ?? 1, 0.001, 1_000_000_000);
+        self::checkRange('batchSize', $batchSize, 1, self::MAX_BATCH_SIZE);
+        self::checkRange('prefetch', $prefetch, 1, self::MAX_PREFETCH);
+        self::checkRange('retries', $retries, 0, 1000);
+        self::checkRange('retryDelay', $retryDelay, 0, self::LONGEST_DELAY);
+        self::checkRange('takeoverAfter', $takeoverAfter, 0.001, self::LONGEST_DELAY);
+        self::checkRange('keysPerSecond', $keysPerSecond ?? 1, 0.001, 1_000_000_000);
         $this->ledger = new JobLedger($dsn, $name);
-        $this->pace = $keysPerSecond === null ? null : new Pace($dsn, $name, $keysPerSecond);
+        $this->pace = $keysPerSecond === null ? null : new Throttle($dsn, $name, $keysPerSecond);
         $this->addresses = new SensitiveParameterValue([$dsn, $rabbitMq]);
         // Checks the address and the name now.
         $this->newBroker();
@@ -80,18 +85,18 @@ final class WorkQueue
         float $minTtl = 0,
         ?callable $progress = null,
     ): JobProgress {
-        self::check('minTtl', $minTtl, 0, INF);
+        self::checkRange('minTtl', $minTtl, 0, INF);
         [$job, $sentKeys, $sentBatches] = [bin2hex(random_bytes(8)), 0, 0];
         $broker = $this->newBroker();
         try {
-            foreach (self::chunks($keys, self::PARCEL * $this->batchSize) as $parcel) {
+            foreach (self::chunks($keys, self::BATCHES_PER_SEND * $this->batchSize) as $chunk) {
                 $messages = [];
-                foreach (array_chunk($parcel, $this->batchSize) as $index => $batch) {
+                foreach (array_chunk($chunk, $this->batchSize) as $index => $batch) {
                     $messages[] = BatchFormat::encode($job, $sentBatches + $index, $batch, $force, $minTtl);
                 }
-                $this->ledger->extend($job, $sentKeys + count($parcel), $sentBatches + count($messages), false);
+                $this->ledger->extend($job, $sentKeys + count($chunk), $sentBatches + count($messages), false);
                 $broker->publish($messages, $priority);
-                $sentKeys += count($parcel);
+                $sentKeys += count($chunk);
                 $sentBatches += count($messages);
                 $progress === null || $progress($sentKeys);
             }
@@ -99,14 +104,14 @@ final class WorkQueue
             $broker->close();
             $this->ledger->extend($job, $sentKeys, $sentBatches, true);
         }
-        return $this->known($job);
+        return $this->existingJob($job);
     }
 
-    /** Null if there is no such job. One is forgotten a week after its last change. */
+    /** Null if there is no such job. A job expires a week after its last change. */
     public function job(string $id): ?JobProgress
     {
-        $standing = $this->ledger->standing($id);
-        return $standing === null ? null : new JobProgress($id, $standing);
+        $record = $this->ledger->standing($id);
+        return $record === null ? null : new JobProgress($id, $record);
     }
 
     /** @return list<JobProgress> those that changed last, the latest first */
@@ -123,7 +128,7 @@ final class WorkQueue
     public function await(string $id, Stop $stop = new Stop(), ?callable $progress = null): JobProgress
     {
         do {
-            $job = $this->known($id);
+            $job = $this->existingJob($id);
             $progress === null || $progress($job);
         } while (!$job->isFinished() && $stop->sleep(0.1));
         return $job;
@@ -140,8 +145,8 @@ final class WorkQueue
         $depth = $broker->depth();
         $broker->close();
         $status = ['depth' => $depth, 'deadLetters' => count($broker->deadLetters())];
-        Metrics::gauge('queue_depth', $status['depth'], ['queue' => $this->name], self::GAUGE_LIFE);
-        Metrics::gauge('queue_dead_letters', $status['deadLetters'], ['queue' => $this->name], self::GAUGE_LIFE);
+        Metrics::gauge('queue_depth', $status['depth'], ['queue' => $this->name], self::GAUGE_TTL);
+        Metrics::gauge('queue_dead_letters', $status['deadLetters'], ['queue' => $this->name], self::GAUGE_TTL);
         return $status;
     }
 
@@ -186,7 +191,7 @@ final class WorkQueue
             : new RabbitBroker($rabbitMq, "preheat.1.{$this->name}", $this->prefetch, $this->takeoverAfter);
     }
 
-    private function known(string $id): JobProgress
+    private function existingJob(string $id): JobProgress
     {
         return $this->job($id) ?? throw new PreheatException("Redis has no record of the job {$id}");
     }
@@ -205,10 +210,10 @@ final class WorkQueue
         }
     }
 
-    private static function check(string $option, int|float $value, float $least, float $most): void
+    private static function checkRange(string $option, int|float $value, float $min, float $max): void
     {
-        if (!($value >= $least && $value <= $most)) {
-            throw new ValueError("{$option} must be from {$least} to {$most}, not " . var_export($value, true));
+        if (!($value >= $min && $value <= $max)) {
+            throw new ValueError("{$option} must be from {$min} to {$max}, not " . var_export($value, true));
         }
     }
 }

@@ -6,8 +6,9 @@ namespace Preheat\Symfony;
 
 use Preheat\Cache;
 use Preheat\Entry;
-use Preheat\Extension;
+use Preheat\Internal\Extension;
 use Preheat\Psr\Arguments;
+use Preheat\Psr\DeferredItems;
 use Preheat\Psr\InvalidArgumentException;
 use Preheat\Psr\Writes;
 use Preheat\RecursionException;
@@ -29,11 +30,11 @@ final class Adapter implements
     ResettableInterface,
     LoggerAwareInterface
 {
+    /** @use DeferredItems<CacheItem> */
+    use DeferredItems;
     use LoggerAwareTrait;
 
     public readonly Cache $cache;
-    /** @var array<string|int, CacheItem> */
-    private array $deferred = [];
 
     /** The arguments are those of Preheat\Cache, by name. As in Symfony, the default TTL is forever, with no jitter. */
     public function __construct(#[SensitiveParameter] ?string $dsn = null, mixed ...$options)
@@ -42,11 +43,6 @@ final class Adapter implements
         $options += ['dsn' => $dsn, 'prefix' => 'preheat:', 'ttl' => INF, 'jitter' => 0];
         $options += ['nullTtl' => min(60, $options['ttl'])];
         $this->cache = new Cache(...$options);
-    }
-
-    public function __destruct()
-    {
-        $this->commit();
     }
 
     /** A $beta of INF recomputes at once. Others have no effect: the option `earlyRefresh` does their job. */
@@ -128,18 +124,6 @@ final class Adapter implements
         return $this->deleteItems([$key]);
     }
 
-    public function deleteItem(mixed $key): bool
-    {
-        return $this->deleteItems([$key]);
-    }
-
-    public function deleteItems(array $keys): bool
-    {
-        $keys = Arguments::keys($keys);
-        $this->deferred = array_diff_key($this->deferred, array_flip($keys));
-        return $this->cache->delete(...$keys);
-    }
-
     public function invalidateTags(array $tags): bool
     {
         $this->commit();
@@ -148,8 +132,8 @@ final class Adapter implements
 
     public function clear(string $prefix = ''): bool
     {
-        $isSpared = static fn(CacheItem $item): bool => !str_starts_with($item->getKey(), $prefix);
-        $this->deferred = array_filter($this->deferred, $isSpared);
+        $isKept = static fn(CacheItem $item): bool => !str_starts_with($item->getKey(), $prefix);
+        $this->deferred = array_filter($this->deferred, $isKept);
         return $this->cache->clear($prefix);
     }
 
@@ -166,7 +150,7 @@ final class Adapter implements
             $item = Items::make($key);
             $isKept = self::compute($item, $callback);
             $computed = $item;
-            Items::describe($item, $isKept ? $entry : $entry->skip());
+            Items::copyToEntry($item, $isKept ? $entry : $entry->skip());
             return $item->get();
         };
         try {

@@ -39,7 +39,7 @@ final class Items
     }
 
     /** Passes on what a callback has set on its item. */
-    public static function describe(CacheItem $item, Entry $entry): void
+    public static function copyToEntry(CacheItem $item, Entry $entry): void
     {
         $ttl = self::ttl($item);
         if ($ttl !== null) {

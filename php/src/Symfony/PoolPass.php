@@ -28,7 +28,7 @@ final class PoolPass implements CompilerPassInterface
         }
     }
 
-    /** Symfony adds tags by wrapping a pool, and the wrapper's get() would go round the lease. Ours need none. */
+    /** Symfony adds tags by wrapping a pool, and the wrapper's get() would bypass the lease. Ours need none. */
     private function unwrapTaggedPools(ContainerBuilder $container): void
     {
         foreach ($container->getDefinitions() as $id => $wrapper) {

@@ -7,7 +7,7 @@ namespace Preheat\Telemetry;
 use Preheat\Console\Text;
 use Preheat\WarmReport;
 
-/** @internal What the bridges say of an operation: bounded, and always valid UTF-8. */
+/** @internal The attributes of a span or a log record: bounded, and always valid UTF-8. */
 final class Attributes
 {
     private const LONGEST_KEY = 200;

@@ -20,6 +20,12 @@ final class Coverage
         $this->share = $keys === 0 ? (float) ($error === null) : $cached / $keys;
     }
 
+    /** @internal What a readiness route answers. It leaves out the error, which names servers. */
+    public function publicFields(): array
+    {
+        return ['isReady' => $this->isReady, 'keys' => $this->keys, 'cached' => $this->cached];
+    }
+
     public function summary(): string
     {
         $counts = sprintf(

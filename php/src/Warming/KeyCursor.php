@@ -9,11 +9,12 @@ use Generator;
 use HashContext;
 
 /**
- * A place in a source's keys. It has a digest of the keys before it, as a source need not give the same ones twice.
+ * A position in a source's keys, from which a run can resume. It includes a digest of the keys before it, since a
+ * source may give other keys the next time.
  *
  * @internal
  */
-final class Bookmark
+final class KeyCursor
 {
     public int $resumedAt = 0;
     private int $position = 0;
@@ -24,14 +25,14 @@ final class Bookmark
         $this->digest = hash_init('xxh128');
     }
 
-    /** The place after the latest chunk. */
+    /** The position after the latest chunk. */
     public function __toString(): string
     {
         return $this->position . ':' . hash_final(hash_copy($this->digest));
     }
 
     /**
-     * The keys after the place $saved, or all of them if those before it have changed.
+     * The keys after the position $saved, or all of them if those before it have changed.
      *
      * @param Closure(): iterable<string|int> $source
      * @return Generator<int, list<string|int>>
@@ -63,3 +64,6 @@ final class Bookmark
         }
     }
 }
+
+// Its name in release 0.1.0.
+class_alias(KeyCursor::class, 'Preheat\Warming\Bookmark');

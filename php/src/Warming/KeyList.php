@@ -19,7 +19,7 @@ final class KeyList implements IteratorAggregate
     private ?KeyReader $reader = null;
 
     /**
-     * The arguments are those of KeyReader. $stop ends the wait for a pipe that has nothing to say.
+     * The arguments are those of KeyReader. $stop ends the wait for an idle pipe.
      *
      * @param 'text'|'csv'|'jsonl'|null $format
      */

@@ -14,12 +14,12 @@ use SensitiveParameterValue;
  * Admits a growing share of users while a cache warms up under them.
  *
  * There is no daemon. About once a second, one request on each host adds the host's counts to the fleet's for
- * the current round, judges the round if it is over, and leaves the percentage in shared memory for the others.
+ * the current round, evaluates the round if it is over, and leaves the percentage in shared memory for the others.
  */
 final class Ramp
 {
     private const COUNTS = ['hits', 'misses', 'loads'];
-    private const COUNTS_LIFE = 86_400;
+    private const COUNTS_TTL = 86_400;
 
     private readonly Cache $fleet;
     private readonly Cache $host;
@@ -39,7 +39,7 @@ final class Ramp
         private readonly RampRules $rules = new RampRules(),
         private readonly bool $autoStart = false,
     ) {
-        $this->fleet = new Cache($dsn, 'preheat-ramp:1:', ttl: self::COUNTS_LIFE, local: $dsn === null);
+        $this->fleet = new Cache($dsn, 'preheat-ramp:1:', ttl: self::COUNTS_TTL, local: $dsn === null);
         $this->host = new Cache(null, 'preheat-ramp-host:1:', ttl: INF, priorities: ['*' => 'high']);
         $this->dsn = new SensitiveParameterValue($dsn);
     }
@@ -47,15 +47,16 @@ final class Ramp
     /** Whoever is admitted at one percentage is admitted at every higher one, on every host. */
     public function admits(string|int $user): bool
     {
-        $place = unpack('N', hash('xxh3', "{$this->name}:{$user}", binary: true))[1] / (2 ** 32);
-        return (100 * $place) < $this->percent();
+        $fraction = unpack('N', hash('xxh3', "{$this->name}:{$user}", binary: true))[1] / (2 ** 32);
+        return (100 * $fraction) < $this->percent();
     }
 
     /** The share admitted now. While Redis cannot be reached, the last that this host knew. */
     public function percent(): float
     {
-        $turn = "turn:{$this->name}";
-        if (!$this->host->has($turn) && $this->host->add($turn, 1, min(1, $this->rules->interval / 4))) {
+        $tickKey = "turn:{$this->name}";
+        // The one request on this host that adds the key does the tick.
+        if (!$this->host->has($tickKey) && $this->host->add($tickKey, 1, min(1, $this->rules->interval / 4))) {
             try {
                 $this->tick();
             } catch (ConnectionException $error) {
@@ -68,13 +69,13 @@ final class Ramp
     /** Goes to the first step. */
     public function start(): void
     {
-        $this->lock()->run(fn(): array => $this->enter($this->rules->first()));
+        $this->lock()->run(fn(): array => $this->beginRound($this->rules->first()));
     }
 
     /** Admits everybody, and stops watching. */
     public function finish(): void
     {
-        $this->lock()->run(fn(): array => $this->enter(null));
+        $this->lock()->run(fn(): array => $this->beginRound(null));
     }
 
     /**
@@ -91,7 +92,7 @@ final class Ramp
             'isRunning' => $isRunning,
             'percent' => $round['percent'] ?? 100.0,
             'seconds' => $isRunning ? microtime(true) - $round['since'] : 0.0,
-            ...($round !== null && $isRunning ? $this->add($round['id'], []) : array_fill_keys(self::COUNTS, 0)),
+            ...($round !== null && $isRunning ? $this->addCounts($round['id'], []) : array_fill_keys(self::COUNTS, 0)),
         ];
     }
 
@@ -99,14 +100,14 @@ final class Ramp
     {
         $round = $this->round();
         if ($round === null && $this->autoStart) {
-            $round = $this->replace(null, $this->rules->first()) ?? ['percent' => $this->rules->first()];
+            $round = $this->replaceRound(null, $this->rules->first()) ?? ['percent' => $this->rules->first()];
         }
         if (isset($round['percent'], $round['id'])) {
-            $counts = $this->add($round['id'], $this->unreported($round['id']));
+            $counts = $this->addCounts($round['id'], $this->unreported($round['id']));
             $isHealthy = $this->rules->judge(...$counts, seconds: microtime(true) - $round['since']);
             if ($isHealthy !== null) {
                 $next = $isHealthy ? $this->rules->above($round['percent']) : $this->rules->below($round['percent']);
-                $round = $this->replace($round, $next) ?? $round;
+                $round = $this->replaceRound($round, $next) ?? $round;
             }
         }
         $this->host->set("percent:{$this->name}", $round['percent'] ?? 100.0);
@@ -119,7 +120,7 @@ final class Ramp
         if ($round !== null) {
             return $round;
         }
-        // A read that fails is a miss, whereas this throws.
+        // A failed read looks like a miss. This write throws if Redis is unreachable.
         $this->fleet->increment("reachable:{$this->name}", 0);
         return $this->fleet->get("round:{$this->name}");
     }
@@ -138,7 +139,7 @@ final class Ramp
     }
 
     /** @return array{hits: int, misses: int, loads: int} the fleet's sums */
-    private function add(string $id, array $counts): array
+    private function addCounts(string $id, array $counts): array
     {
         $sums = [];
         foreach (self::COUNTS as $count) {
@@ -148,7 +149,7 @@ final class Ramp
     }
 
     /** Begins a new round, unless another host is doing so or has. */
-    private function replace(?array $round, ?float $percent): ?array
+    private function replaceRound(?array $round, ?float $percent): ?array
     {
         $lock = $this->lock();
         if (!$lock->acquire()) {
@@ -156,13 +157,13 @@ final class Ramp
         }
         try {
             $current = $this->round();
-            return $current === $round ? $this->enter($percent) : $current;
+            return $current === $round ? $this->beginRound($percent) : $current;
         } finally {
             $lock->release();
         }
     }
 
-    private function enter(?float $percent): array
+    private function beginRound(?float $percent): array
     {
         $round = ['id' => bin2hex(random_bytes(8)), 'percent' => $percent, 'since' => microtime(true)];
         if (!$this->fleet->set("round:{$this->name}", $round, INF)) {

@@ -92,8 +92,7 @@ final class Readiness
         http_response_code($coverage->isReady ? 200 : 503);
         header('Content-Type: application/json');
         header('Cache-Control: no-store');
-        // Not the error, which names servers.
-        echo json_encode(['isReady' => $coverage->isReady, 'keys' => $coverage->keys, 'cached' => $coverage->cached]);
+        echo json_encode($coverage->publicFields());
     }
 
     private static function checkShare(float $share): void

@@ -20,13 +20,13 @@ use ValueError;
 final class Schedule
 {
     private const PREFIX = 'preheat-schedule:1:';
-    /** The lock lapses after this share of $takeoverAfter, which leaves a standby the time to notice. */
+    /** The lock expires after this share of $takeoverAfter, which leaves a standby the time to notice. */
     private const LOCK_SHARE = 0.8;
-    private const LOOKS_A_TAKEOVER = 10;
+    private const POLLS_PER_TAKEOVER = 10;
     /** A timer with the schedule's own period fires a little early as often as late. */
     private const MOST_EARLY = 30;
 
-    /** Has `next:NAME` until the next run is due, by Redis's clock, and `place:NAME` while one is unfinished. */
+    /** Has `next:NAME` until the next run is due, by Redis's clock, and `place:NAME`, a KeyCursor, during a run. */
     private readonly Cache $state;
     private readonly SensitiveParameterValue $dsn;
     private readonly Closure $keys;
@@ -41,7 +41,7 @@ final class Schedule
      * @param float $takeoverAfter A run whose process has died is taken over within this time.
      * @param ?float $margin Keys with under $interval + $margin left are reloaded.
      *        By default $takeoverAfter + $interval / 10.
-     * @param int $checkpoint The place is saved after this many keys. Loaders' priorities apply within them.
+     * @param int $checkpoint The position is saved after this many keys. Loaders' priorities apply within them.
      */
     public function __construct(
         #[SensitiveParameter]
@@ -72,14 +72,14 @@ final class Schedule
         return $this->state->has("place:{$this->name}") ? 0 : $this->state->ttl("next:{$this->name}") ?? 0;
     }
 
-    /** How long a scheduler may sleep before it should look again. */
+    /** How long a scheduler may sleep before it should check again. */
     public function pause(): float
     {
-        return min($this->dueIn() ?: INF, $this->takeoverAfter / self::LOOKS_A_TAKEOVER);
+        return min($this->dueIn() ?: INF, $this->takeoverAfter / self::POLLS_PER_TAKEOVER);
     }
 
     /**
-     * Runs if a run is unfinished or due, and nobody else is at it.
+     * Runs if a run is unfinished or due, and no other process is running it.
      *
      * @param ?callable(Totals): mixed $progress Gets the totals so far after each batch.
      * @param ?float $early How far ahead counts as due. By default a tenth of the period, and at most 30 seconds.
@@ -97,16 +97,16 @@ final class Schedule
             return new ScheduledRun($this->name, RunStatus::Busy);
         }
         try {
-            // A run may have ended since the first look.
+            // A run may have ended since the first check.
             return $this->dueIn() > $early
                 ? new ScheduledRun($this->name, RunStatus::NotDue)
-                : $this->runHolding($lock, $stop ?? new Stop(), $progress);
+                : $this->runLocked($lock, $stop ?? new Stop(), $progress);
         } finally {
             $lock->release();
         }
     }
 
-    /** Runs now, due or not, unless somebody else is at it. */
+    /** Runs now, due or not, unless another process is running it. */
     public function run(?Stop $stop = null, ?callable $progress = null): ScheduledRun
     {
         return $this->runIfDue($stop, $progress, INF);
@@ -118,7 +118,7 @@ final class Schedule
         return $this->warmer->warm(($this->keys)(), minTtl: $this->interval + $this->margin, dryRun: true);
     }
 
-    private function runHolding(Lock $lock, Stop $stop, ?callable $progress): ScheduledRun
+    private function runLocked(Lock $lock, Stop $stop, ?callable $progress): ScheduledRun
     {
         Metrics::gauge('schedule_interval_seconds', $this->interval, ['schedule' => $this->name]);
         $saved = $this->state->get("place:{$this->name}");
@@ -126,25 +126,30 @@ final class Schedule
             $this->state->set("place:{$this->name}", '');
             $this->state->set("next:{$this->name}", 1, $this->interval);
         }
-        $carryOn = static function () use ($lock, $stop): void {
+        $throwIfInterrupted = static function () use ($lock, $stop): void {
             $stop->throwIfRequested();
             if (!$lock->isHeld()) {
                 throw new StoppedException('the lock has passed to another process');
             }
         };
-        $bookmark = new Bookmark();
+        $cursor = new KeyCursor();
         $totals = $before = new Totals();
-        $afterBatch = static function (WarmReport $report) use ($carryOn, $progress, &$totals, &$before): void {
+        $afterBatch = static function (WarmReport $report) use (
+            $throwIfInterrupted,
+            $progress,
+            &$totals,
+            &$before,
+        ): void {
             $totals = $before->plus($report);
             $progress === null || $progress($totals);
-            $carryOn();
+            $throwIfInterrupted();
         };
         try {
-            foreach ($bookmark->chunks($this->keys, $saved ?? '', $this->checkpoint) as $chunk) {
-                $carryOn();
+            foreach ($cursor->chunks($this->keys, $saved ?? '', $this->checkpoint) as $chunk) {
+                $throwIfInterrupted();
                 $report = $this->warmer->warm($chunk, minTtl: $this->interval + $this->margin, progress: $afterBatch);
                 $totals = $before = $before->plus($report);
-                $this->state->set("place:{$this->name}", (string) $bookmark);
+                $this->state->set("place:{$this->name}", (string) $cursor);
             }
             $this->state->delete("place:{$this->name}");
             $status = RunStatus::Finished;
@@ -154,6 +159,6 @@ final class Schedule
         } catch (StoppedException) {
             $status = RunStatus::Interrupted;
         }
-        return new ScheduledRun($this->name, $status, $totals, $bookmark->resumedAt);
+        return new ScheduledRun($this->name, $status, $totals, $cursor->resumedAt);
     }
 }

@@ -14,4 +14,10 @@ final class ScheduledRun
         public readonly Totals $totals = new Totals(),
         public readonly int $resumedAt = 0,
     ) {}
+
+    /** @internal False if it was not due, or another process was running it. */
+    public function hasRun(): bool
+    {
+        return $this->status === RunStatus::Finished || $this->status === RunStatus::Interrupted;
+    }
 }

@@ -28,9 +28,9 @@ final class Scheduler
      */
     public function run(Stop $stop, callable $onRun, callable $onError): void
     {
-        $lookAt = array_fill_keys(array_keys($this->schedules), 0.0);
-        while ($stop->sleep(min($lookAt) - self::now())) {
-            $index = (int) array_search(min($lookAt), $lookAt, strict: true);
+        $checkAt = array_fill_keys(array_keys($this->schedules), 0.0);
+        while ($stop->sleep(min($checkAt) - self::now())) {
+            $index = (int) array_search(min($checkAt), $checkAt, strict: true);
             $schedule = $this->schedules[$index];
             try {
                 $run = $schedule->runIfDue($stop, early: 0);
@@ -39,10 +39,10 @@ final class Scheduler
                 $onError($error, $schedule);
                 [$run, $pause] = [null, min($schedule->takeoverAfter, $schedule->interval)];
             }
-            if ($run !== null && in_array($run->status, [RunStatus::Finished, RunStatus::Interrupted], strict: true)) {
+            if ($run !== null && $run->hasRun()) {
                 $onRun($run);
             }
-            $lookAt[$index] = self::now() + $pause;
+            $checkAt[$index] = self::now() + $pause;
         }
     }
 

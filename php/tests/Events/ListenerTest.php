@@ -14,7 +14,7 @@ use Preheat\Events\RabbitQueue;
 use Preheat\Events\RedisPubSub;
 use Preheat\Events\RedisStream;
 use Preheat\Events\Rule;
-use Preheat\Messaging\Inbox;
+use Preheat\Messaging\MessageSource;
 use Preheat\Messaging\Rabbit;
 use Preheat\Tests\Messaging\BrokerTestCase;
 use Preheat\Warmer;
@@ -26,7 +26,7 @@ final class ListenerTest extends BrokerTestCase
 {
     private RedisServer $redis;
     private Relay $relay;
-    private Inbox $source;
+    private MessageSource $source;
     private Closure $send;
 
     public static function sources(): array
@@ -40,7 +40,7 @@ final class ListenerTest extends BrokerTestCase
     }
 
     /** @dataProvider sources */
-    public function testItVoidsReloadsAndGoesOnPastABadMessage(string $kind): void
+    public function testItInvalidatesReloadsAndGoesOnPastABadMessage(string $kind): void
     {
         $this->connect($kind);
         $this->cache->setMany(['page_1' => 'old', 'product_1' => 'old', 'page_2' => 'old']);
@@ -50,11 +50,11 @@ final class ListenerTest extends BrokerTestCase
         ($this->send)('{"type":"other"}');
         ($this->send)('{"database":"shop","table":"product","type":"update","data":{"id":1,"cat":5},"old":{"cat":6}}');
         eventually(fn(): bool => $this->cache->get('product_1') === 'new');
-        $tally = $this->finish($child);
+        $stats = $this->finish($child);
 
         $keys = ['page_1', 'page_2', 'list_5', 'list_6', 'list_7'];
         self::assertSame(['page_2' => 'old', 'list_7' => 'old'], $this->cache->getMany($keys));
-        self::assertSame([1, 1, 1, 2], [$tally->ignored, $tally->setAside, $tally->reloaded, $tally->tags]);
+        self::assertSame([1, 1, 1, 2], [$stats->ignored, $stats->setAside, $stats->reloaded, $stats->tags]);
         [$letter] = $this->source->deadLetters()->list();
         self::assertSame("not \xFF JSON", $letter->message);
         self::assertStringContainsString('not JSON', $letter->reason);
@@ -99,7 +99,7 @@ final class ListenerTest extends BrokerTestCase
     }
 
     /** @dataProvider durableSources */
-    public function testWhatAKilledListenerCouldNotApplyGoesToAnother(string $kind): void
+    public function testWhatAKilledConsumerCouldNotApplyGoesToAnother(string $kind): void
     {
         $this->connect($kind);
         $this->cache->set('page_1', 'old');
@@ -115,7 +115,7 @@ final class ListenerTest extends BrokerTestCase
     }
 
     /** @dataProvider durableSources */
-    public function testAKeyThatFailsToReloadIsVoidAndCanBeRetried(string $kind): void
+    public function testAKeyThatFailsToReloadIsInvalidatedAndCanBeRetried(string $kind): void
     {
         $this->connect($kind);
         $this->cache->set('product_1', 'old');
@@ -142,8 +142,8 @@ final class ListenerTest extends BrokerTestCase
             ['type',     'edited',    'ids',   '[4,5]'],
         ];
         array_map(fn(array $fields): string => $this->redis->call('XADD', 'changes', '*', ...$fields), $entries);
-        $tally = $this->finish($this->listen($this->listener()));
-        self::assertSame([5, 0], [$tally->reloaded, $tally->setAside]);
+        $stats = $this->finish($this->listen($this->listener()));
+        self::assertSame([5, 0], [$stats->reloaded, $stats->setAside]);
         self::assertSame([6, 0], [
             $this->redis->call('XLEN', 'changes'),
             $this->redis->call('XPENDING', 'changes', 'preheat')[0],
@@ -162,7 +162,7 @@ final class ListenerTest extends BrokerTestCase
         self::assertSame('hello', eventually(static fn(): array => $source->receive(1, 1))[0]->message);
     }
 
-    /** The listener reaches its source through a relay, and messages are sent past it. */
+    /** The consumer reaches its source through a relay, and messages are sent past it. */
     private function connect(string $kind): void
     {
         if ($kind === 'rabbit') {

@@ -5,7 +5,7 @@ declare(strict_types=1);
 namespace Preheat\Tests\Installation;
 
 use PHPUnit\Framework\TestCase;
-use Preheat\Extension;
+use Preheat\Internal\Extension;
 use Preheat\Tests\SharedRedis;
 use Process;
 

@@ -39,7 +39,7 @@ abstract class BrokerTestCase extends TestCase
         return RabbitServer::shared();
     }
 
-    /** Runs a worker's or a listener's run() in a process that SIGTERM stops. */
+    /** Runs a Worker's or a Listener's run() in a process that SIGTERM stops. */
     protected function start(Closure $run): Child
     {
         $log = scratch("{$this->name}.log");

@@ -37,7 +37,7 @@ final class WorkQueueTest extends BrokerTestCase
     {
         $queue = $this->queue($onRabbit, takeoverAfter: 6, retries: 10);
         $job = $queue->enqueue(self::keys(200_000));
-        $doomed = function (array $keys): array {
+        $stuck = function (array $keys): array {
             static $batches = 0;
             if (++$batches === 3) {
                 mark("{$this->name} loading");
@@ -46,7 +46,7 @@ final class WorkQueueTest extends BrokerTestCase
             return self::load($keys);
         };
         // They die in a loader, with its keys' leases and a prefetched batch.
-        $victims = [$this->work($queue, $doomed), $this->work($queue, $doomed)];
+        $victims = [$this->work($queue, $stuck), $this->work($queue, $stuck)];
         $gated = function (array $keys): array {
             awaitMark("{$this->name} loading", 2);
             return self::load($keys);
@@ -178,7 +178,7 @@ final class WorkQueueTest extends BrokerTestCase
         self::assertSame(0, $queue->requeue());
     }
 
-    public function testWorkersOnTwoHostsShareOnePaceAndAThirdSeesTheProgress(): void
+    public function testWorkersOnTwoHostsShareOneRateLimitAndAThirdSeesTheProgress(): void
     {
         [$dsn, $name, $autoload] = [SharedRedis::dsn(), $this->name, __DIR__ . '/../../vendor/autoload.php'];
         $queue = $this->queue(false, batchSize: 10);

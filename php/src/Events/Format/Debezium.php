@@ -19,7 +19,7 @@ final class Debezium
     private const SCHEMA_OPERATIONS = ['ALTER' => Operation::Alter, 'DROP' => Operation::Rewrite];
 
     /** A heartbeat, or the start or end of a transaction. */
-    public static function isMark(array $fields): bool
+    public static function isMarker(array $fields): bool
     {
         return array_keys($fields) === ['ts_ms'] || in_array($fields['status'] ?? null, ['BEGIN', 'END'], true);
     }

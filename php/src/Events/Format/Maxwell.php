@@ -15,7 +15,7 @@ use Preheat\Events\Operation;
 final class Maxwell
 {
     /** A simple message has a type too. */
-    public static function isOne(array $fields): bool
+    public static function matches(array $fields): bool
     {
         return (
             isset($fields['database'], $fields['type'])
