@@ -2,7 +2,7 @@
 A subscription notices a silent server, follows a failover, and survives a ring's dead node
 --FILE--
 <?php
-use Preheat\{ConnectionException, Subscription};
+use Preheat\{ConnectionException, Internal\Subscription};
 
 /** Publishes until the message comes through. */
 function hears(Subscription $subscription, RedisServer $server): void

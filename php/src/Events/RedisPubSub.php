@@ -4,11 +4,11 @@ declare(strict_types=1);
 
 namespace Preheat\Events;
 
+use Preheat\Internal\Subscription;
 use Preheat\Messaging\DeadLetters;
 use Preheat\Messaging\Delivery;
 use Preheat\Messaging\MessageSource;
 use Preheat\Messaging\RedisDeadLetters;
-use Preheat\Subscription;
 
 /** Redis Pub/Sub channels. Whatever is published while no consumer is connected is lost. */
 final class RedisPubSub implements MessageSource

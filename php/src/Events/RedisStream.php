@@ -4,7 +4,7 @@ declare(strict_types=1);
 
 namespace Preheat\Events;
 
-use Preheat\ConsumerGroup;
+use Preheat\Internal\ConsumerGroup;
 use Preheat\Messaging\RedisDeadLetters;
 use Preheat\Messaging\StreamSource;
 

@@ -4,7 +4,7 @@ declare(strict_types=1);
 
 namespace Preheat\Messaging;
 
-use Preheat\DeadLetterStream;
+use Preheat\Internal\DeadLetterStream;
 
 /** @internal Dead letters in a Redis Stream. */
 final class RedisDeadLetters implements DeadLetters

@@ -5,7 +5,7 @@ declare(strict_types=1);
 namespace Preheat\Messaging;
 
 use Preheat\ConnectionException;
-use Preheat\ConsumerGroup;
+use Preheat\Internal\ConsumerGroup;
 
 /**
  * A consumer group on Redis Streams.

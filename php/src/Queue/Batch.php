@@ -4,7 +4,7 @@ declare(strict_types=1);
 
 namespace Preheat\Queue;
 
-use Preheat\BatchFormat;
+use Preheat\Internal\BatchFormat;
 use ValueError;
 
 /** Some keys of a job, as one message carries them. */

@@ -4,8 +4,8 @@ declare(strict_types=1);
 
 namespace Preheat\Queue;
 
-use Preheat\ConsumerGroup;
-use Preheat\DeadLetterStream;
+use Preheat\Internal\ConsumerGroup;
+use Preheat\Internal\DeadLetterStream;
 use Preheat\Messaging\Delivery;
 use Preheat\Messaging\RedisDeadLetters;
 use Preheat\Messaging\StreamSource;

@@ -5,8 +5,8 @@ declare(strict_types=1);
 namespace Preheat\Queue;
 
 use Generator;
-use Preheat\BatchFormat;
-use Preheat\JobLedger;
+use Preheat\Internal\BatchFormat;
+use Preheat\Internal\JobLedger;
 use Preheat\Messaging\DeadLetter;
 use Preheat\Messaging\DeadLetters;
 use Preheat\Metrics;

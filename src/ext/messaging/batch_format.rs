@@ -1,4 +1,4 @@
-//! `Preheat\BatchFormat`.
+//! `Preheat\Internal\BatchFormat`.
 
 use ext_php_rs::types::Zval;
 
@@ -8,11 +8,12 @@ use crate::error::Result;
 use crate::ext::zend::{self, Array, Call, Class, IntoValue};
 use crate::queue::{BatchMessage, format_job_id};
 
-static CLASS: Class<()> = Class::new("BatchFormat");
+static CLASS: Class<()> = Class::new("Internal\\BatchFormat");
 
 pub fn register() {
     CLASS
         .declare()
+        .alias("BatchFormat")
         .private_constructor()
         .method(
             "static encode(string $job, int $number, array $keys, bool $force, float $minTtl): string",

@@ -1,15 +1,16 @@
-//! `Preheat\DeadLetterStream`.
+//! `Preheat\Internal\DeadLetterStream`.
 
 use crate::clock;
 use crate::error::Result;
 use crate::ext::zend::{self, Array, Call, Class, IntoValue};
 use crate::messaging::DeadLetterStream;
 
-static CLASS: Class<DeadLetterStream> = Class::new("DeadLetterStream");
+static CLASS: Class<DeadLetterStream> = Class::new("Internal\\DeadLetterStream");
 
 pub fn register() {
     CLASS
         .declare()
+        .alias("DeadLetterStream")
         .method("__construct(string $dsn, string $name, ?int $capacity = null)", construct)
         .method("add(string $message, string $reason): void", |call| {
             call.state(&CLASS)?.add(call.bytes(0)?, call.bytes(1)?)

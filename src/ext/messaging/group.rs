@@ -1,4 +1,4 @@
-//! `Preheat\ConsumerGroup`.
+//! `Preheat\Internal\ConsumerGroup`.
 
 use ext_php_rs::types::Zval;
 
@@ -8,14 +8,14 @@ use crate::ext::zend::{Array, Call, Class};
 use crate::messaging::{ConsumerGroup, OnAcknowledge};
 use crate::queue;
 
-static CLASS: Class<ConsumerGroup> = Class::new("ConsumerGroup");
+static CLASS: Class<ConsumerGroup> = Class::new("Internal\\ConsumerGroup");
 
 pub fn register() {
     CLASS
-        .declare()
+        .declare().alias("ConsumerGroup")
         .private_constructor()
-        .method("static ofStream(string $dsn, string $stream, string $group, float $takeoverAfter): ConsumerGroup", of_stream)
-        .method("static ofQueue(string $dsn, string $name, float $takeoverAfter): ConsumerGroup", of_queue)
+        .method("static ofStream(string $dsn, string $stream, string $group, float $takeoverAfter): Internal\\ConsumerGroup", of_stream)
+        .method("static ofQueue(string $dsn, string $name, float $takeoverAfter): Internal\\ConsumerGroup", of_queue)
         .method("add(int $position, array $messages): void", add)
         .method("take(int $limit, float $wait): array", take)
         .method("keep(array $receipts): array", keep)

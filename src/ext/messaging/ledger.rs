@@ -1,15 +1,16 @@
-//! `Preheat\JobLedger`.
+//! `Preheat\Internal\JobLedger`.
 
 use super::{batch_number, client, job};
 use crate::error::Result;
 use crate::ext::zend::{Array, Call, Class};
 use crate::queue::{JobLedger, format_job_id, parse_job_id};
 
-static CLASS: Class<JobLedger> = Class::new("JobLedger");
+static CLASS: Class<JobLedger> = Class::new("Internal\\JobLedger");
 
 pub fn register() {
     CLASS
         .declare()
+        .alias("JobLedger")
         .method("__construct(string $dsn, string $queue)", construct)
         .method("extend(string $job, int $keys, int $batches, bool $isSealed): void", extend)
         .method("begin(string $job, int $number): int", begin)

@@ -1,4 +1,4 @@
-//! `Preheat\Subscription`.
+//! `Preheat\Internal\Subscription`.
 
 use std::cell::Cell;
 
@@ -8,11 +8,12 @@ use crate::ext::zend::{Array, Call, Class};
 use crate::messaging::Subscriber;
 
 /// Empty while a coroutine waits in `receive`.
-static CLASS: Class<Cell<Option<Subscriber>>> = Class::new("Subscription");
+static CLASS: Class<Cell<Option<Subscriber>>> = Class::new("Internal\\Subscription");
 
 pub fn register() {
     CLASS
         .declare()
+        .alias("Subscription")
         .method("__construct(string $dsn, array $channels)", construct)
         .method("receive(int $limit, float $wait): array", receive)
         .method("close(): void", |call| with_subscription(call, Subscriber::close))

@@ -2,19 +2,19 @@
 
 declare(strict_types=1);
 
-namespace Preheat;
+namespace Preheat\Internal;
 
 /**
- * Messages that could not be used, in Redis. Use Messaging\DeadLetters.
+ * Messages that could not be processed, in Redis. Use Messaging\DeadLetters.
  *
  * @internal
  */
 final class DeadLetterStream
 {
-    /** @param ?int $capacity Past this many, the oldest go. */
+    /** @param ?int $capacity Past this many, the oldest are dropped. */
     public function __construct(#[\SensitiveParameter] string $dsn, string $name, ?int $capacity = null) {}
 
-    /** Keeps a message, with why it could not be used. */
+    /** Keeps a message, with why it could not be processed. */
     public function add(string $message, string $reason): void {}
 
     /** @return array<string, array{message: string, reason: string, at: float}> by id, oldest first */

@@ -2,7 +2,7 @@
 
 declare(strict_types=1);
 
-namespace Preheat;
+namespace Preheat\Internal;
 
 /**
  * Redis Pub/Sub channels. Use Events\RedisPubSub.
@@ -18,7 +18,7 @@ final class Subscription
      * Subscribes if it has to, and waits at most $wait for a message.
      *
      * @return list<string>
-     * @throws ConnectionException once for each lost connection, and while none can be made
+     * @throws \Preheat\ConnectionException once for each lost connection, and while none can be made
      */
     public function receive(int $limit, float $wait): array {}
 

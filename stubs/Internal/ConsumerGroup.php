@@ -2,7 +2,7 @@
 
 declare(strict_types=1);
 
-namespace Preheat;
+namespace Preheat\Internal;
 
 /**
  * One consumer in a group on Redis Streams. Use Events\RedisStream or Queue\WorkQueue.
@@ -40,7 +40,7 @@ final class ConsumerGroup
      */
     public function take(int $limit, float $wait): array {}
 
-    /** Starts the time until a takeover anew, and returns the receipts that had not been taken over. */
+    /** Restarts their takeover timers, and returns the receipts that have not been taken over. */
     public function keep(array $receipts): array {}
 
     /** Lets any consumer take them after $delay, or $takeoverAfter if that is shorter. */

@@ -2,7 +2,7 @@
 
 declare(strict_types=1);
 
-namespace Preheat;
+namespace Preheat\Internal;
 
 /**
  * The record of a queue's jobs in Redis, in which each batch counts once. Use Queue\WorkQueue.
@@ -20,7 +20,7 @@ final class JobLedger
     /** @return int which attempt at the batch this is, from 1; or 0 if it is done and -1 if it is dead */
     public function begin(string $job, int $number): int {}
 
-    /** @return bool false if the batch was done already */
+    /** Marks a batch as done or dead, and adds its counts to the job. False if it was done already. */
     public function settle(
         string $job,
         int $number,
@@ -35,7 +35,7 @@ final class JobLedger
     /** Gives a dead batch all its attempts again. */
     public function revive(string $job, int $number): void {}
 
-    /** @return ?array<string, int> null if there is no such job */
+    /** @return ?array<string, int> its fields, or null if there is no such job */
     public function standing(string $job): ?array {}
 
     /** @return list<string> the jobs that changed last, the latest first */

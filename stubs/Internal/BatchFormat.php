@@ -2,7 +2,7 @@
 
 declare(strict_types=1);
 
-namespace Preheat;
+namespace Preheat\Internal;
 
 /**
  * The versioned, checksummed message that carries a batch of keys. Use Queue\WorkQueue.
