@@ -1,4 +1,4 @@
-//! Every way an operation can fail. `ext::exceptions` maps each to what PHP sees.
+//! Every way an operation can fail. `ext::zend::exceptions` maps each to what PHP sees.
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 

@@ -15,7 +15,7 @@ const QUIET_PERIOD: Millis = 5_000;
 const MOST_WAITING: usize = 64;
 
 #[derive(Default)]
-struct Backlog {
+struct Pending {
     lines: Vec<String>,
     topics: HashMap<&'static str, Topic>,
 }
@@ -26,13 +26,13 @@ struct Topic {
     left_out: u64,
 }
 
-static BACKLOG: PerProcess<Mutex<Backlog>> = PerProcess::new();
+static PENDING: PerProcess<Mutex<Pending>> = PerProcess::new();
 static ANY_WAITING: AtomicBool = AtomicBool::new(false);
 
 /// Queues a line, unless `topic` had one a moment ago. Pass users' bytes through `error::quoted`.
 pub fn warn(topic: &'static str, line: impl FnOnce() -> String) {
     let now = clock::now();
-    let Backlog { lines, topics } = &mut *BACKLOG.get().lock();
+    let Pending { lines, topics } = &mut *PENDING.get().lock();
     let topic = topics.entry(topic).or_default();
     if now < topic.quiet_until || lines.len() >= MOST_WAITING {
         topic.left_out += 1;
@@ -54,5 +54,5 @@ pub fn any_waiting() -> bool {
 
 pub fn take() -> Vec<String> {
     ANY_WAITING.store(false, Ordering::Relaxed);
-    std::mem::take(&mut BACKLOG.get().lock().lines)
+    std::mem::take(&mut PENDING.get().lock().lines)
 }

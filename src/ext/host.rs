@@ -8,12 +8,14 @@ use crate::log;
 use crate::shm::images::Images;
 use crate::shm::{Segment, Table};
 
+/// `None` where images are not used. Reads work without them, so a failure is only reported.
+type OpenedImages = Option<Result<&'static Images>>;
+
 pub struct Host {
     pub settings: Settings,
     pub segment: &'static Segment,
     pub table: &'static Table,
-    /// `None` where they are not used. Reads work without them, so a failure is only reported.
-    pub images: Option<Result<&'static Images>>,
+    pub images: OpenedImages,
 }
 
 static HOST: OnceCell<Result<Host>> = OnceCell::new();
@@ -21,12 +23,12 @@ static HOST: OnceCell<Result<Host>> = OnceCell::new();
 /// Maps the segment, before any worker is forked.
 ///
 /// A failure does not stop PHP from starting: constructors throw it, and `php --ri` shows it.
-pub fn start(settings: Result<Settings>) {
+pub fn start(settings: Result<Settings>, open_images: fn(&'static Segment, usize) -> OpenedImages) {
     HOST.get_or_init(|| {
         let settings = settings.map_err(|error| Error::SharedMemory(error.to_string()))?;
         let segment = Segment::open(&settings.segment)?;
         let table = Table::open(segment)?;
-        let images = super::images::open(segment, settings.image_size);
+        let images = open_images(segment, settings.image_size);
         if let Some(Err(error)) = &images {
             log::warn("images", || format!("{error}, so each request decodes what it reads"));
         }

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use ext_php_rs::types::Zval;
 
-use super::zend::{self, Call, Class};
-use super::{address, host};
+use super::address::redis_client;
+use super::host;
+use super::zend::{self, Arg, Call, Class, kind, methods};
 use crate::clock::{self, Millis};
 use crate::error::{Error, Result, quoted};
 use crate::guard::Lock;
@@ -14,9 +15,6 @@ use crate::guard::lock::{ClaimId, Mode, Renewal};
 use crate::{log, os};
 
 static CLASS: Class<State> = Class::new("Lock");
-
-const DEFAULT_TTL: Millis = 30_000;
-const DEFAULT_RUN_WAIT: Millis = 30_000;
 
 struct State {
     lock: Arc<Lock>,
@@ -32,7 +30,7 @@ impl Drop for State {
     fn drop(&mut self) {
         for (hold, _) in self.runs.take().into_iter().filter(|(_, forks)| *forks == os::fork_count()) {
             // If this fails, the hold expires.
-            let _ = self.give_back(hold);
+            let _ = self.release(hold);
         }
     }
 }
@@ -42,32 +40,33 @@ struct Hold {
     _renewal: Option<Renewal>,
 }
 
-pub fn register() {
-    CLASS
-        .declare()
-        .method(
-            "__construct(?string $dsn, string $name, float $ttl = 30, ?string $owner = null, bool $autoRenew = false)",
-            construct,
-        )
-        .method("acquire(float $wait = 0): bool", |call| acquire(call, Mode::Exclusive))
-        .method("acquireShared(float $wait = 0): bool", |call| acquire(call, Mode::Shared))
-        .method("run(callable $callback, float $wait = 30): mixed", |call| run(call, Mode::Exclusive))
-        .method("runShared(callable $callback, float $wait = 30): mixed", |call| run(call, Mode::Shared))
-        .method("release(): bool", release)
-        .method("forceRelease(): bool", force_release)
-        .method("renew(?float $ttl = null): bool", |call| lock(call)?.renew(None, call.nullable(0, Call::span)?))
-        .method("isHeld(): bool", |call| lock(call)?.is_held())
-        .method("owner(): string", |call| Ok(zend::string(lock(call)?.owner())))
-        .method("currentOwner(): ?string", |call| Ok(lock(call)?.current_owner()?.as_deref().map(zend::string)))
-        .register();
+methods! {
+    __construct(dsn: ?string, name: string, ttl: float = 30, owner: ?string = null, autoRenew: bool = false)
+        => construct;
+    acquire(wait: float = 0) -> bool => |call| acquire(call, call.wait(), Mode::Exclusive);
+    acquireShared(wait: float = 0) -> bool => |call| acquire(call, call.wait(), Mode::Shared);
+    run(callback: callable, wait: float = 30) -> mixed
+        => |call| run(call, call.callback(), call.wait(), Mode::Exclusive);
+    runShared(callback: callable, wait: float = 30) -> mixed
+        => |call| run(call, call.callback(), call.wait(), Mode::Shared);
+    release() -> bool => release;
+    forceRelease() -> bool => force_release;
+    renew(ttl: ?float = null) -> bool => |call| lock(call)?.renew(None, call.ttl().map(Arg::duration)?);
+    isHeld() -> bool => |call| lock(call)?.is_held();
+    owner() -> string => |call| Ok(zend::string(lock(call)?.owner()));
+    currentOwner() -> ?string => |call| Ok(lock(call)?.current_owner()?.as_deref().map(zend::string));
 }
 
-fn construct(call: &Call) -> Result<()> {
+pub fn register() {
+    CLASS.declare().methods(METHODS).register();
+}
+
+fn construct(call: &args::__construct) -> Result<()> {
     let segment = host()?.segment;
-    let client = address::client(call, 0)?;
-    let (name, ttl) = (call.bytes(1)?, call.optional(2, Call::span)?.unwrap_or(DEFAULT_TTL));
-    let lock = Arc::new(Lock::new(segment, client, name, ttl, call.nullable(3, Call::bytes)?)?);
-    let auto_renews = call.optional(4, Call::bool)?.unwrap_or(false);
+    let client = call.dsn().map(redis_client)?;
+    let (name, ttl) = (call.name().bytes()?, call.ttl().duration()?);
+    let lock = Arc::new(Lock::new(segment, client, name, ttl, call.owner().map(Arg::bytes)?)?);
+    let auto_renews = call.autoRenew().bool()?;
     call.construct(&CLASS, State { lock, auto_renews, holds: RefCell::default(), runs: RefCell::default() })
 }
 
@@ -85,16 +84,16 @@ impl State {
     }
 
     /// Renewal stops first, so that a hold that cannot be released expires.
-    fn give_back(&self, hold: Hold) -> Result<bool> {
+    fn release(&self, hold: Hold) -> Result<bool> {
         let claim = hold.claim;
         drop(hold);
         self.lock.release(Some(claim))
     }
 }
 
-fn acquire(call: &Call, mode: Mode) -> Result<bool> {
+fn acquire(call: &Call, wait: Arg<f64>, mode: Mode) -> Result<bool> {
     let state = call.state(&CLASS)?;
-    let Some(hold) = state.take(mode, call.optional(0, Call::span_or_zero)?.unwrap_or(0))? else {
+    let Some(hold) = state.take(mode, wait.duration_or_zero()?)? else {
         return Ok(false);
     };
     let mut holds = state.holds.borrow_mut();
@@ -106,23 +105,22 @@ fn acquire(call: &Call, mode: Mode) -> Result<bool> {
     Ok(true)
 }
 
-fn release(call: &Call) -> Result<bool> {
+fn release(call: &args::release) -> Result<bool> {
     let state = call.state(&CLASS)?;
     let latest = state.holds.borrow_mut().pop();
     // Another object with this owner may have taken the lock.
-    Ok(latest.map_or(Ok(false), |hold| state.give_back(hold))? || state.lock.release(None)?)
+    Ok(latest.map_or(Ok(false), |hold| state.release(hold))? || state.lock.release(None)?)
 }
 
-fn force_release(call: &Call) -> Result<bool> {
+fn force_release(call: &args::forceRelease) -> Result<bool> {
     let state = call.state(&CLASS)?;
     state.holds.borrow_mut().clear();
     state.lock.force_release()
 }
 
-/// Trouble with the release is only logged: it must not hide what the callback returned or threw.
-fn run(call: &Call, mode: Mode) -> Result<Zval> {
-    let (state, callback) = (call.state(&CLASS)?, call.callable(0)?);
-    let wait = call.optional(1, Call::span_or_zero)?.unwrap_or(DEFAULT_RUN_WAIT);
+/// A failed release is only logged: it must not hide what the callback returned or threw.
+fn run(call: &Call, callback: Arg<kind::Callable>, wait: Arg<f64>, mode: Mode) -> Result<Zval> {
+    let (state, callback, wait) = (call.state(&CLASS)?, callback.callable()?, wait.duration_or_zero()?);
     let name = || quoted(state.lock.name());
     let hold = state.take(mode, wait)?.ok_or_else(|| {
         Error::Timeout(format!("the lock {} was not free within {} s", name(), clock::to_seconds(wait)))
@@ -133,7 +131,7 @@ fn run(call: &Call, mode: Mode) -> Result<Zval> {
     let ours = state.runs.borrow_mut().extract_if(.., |(hold, _)| hold.claim == claim).next();
     // A child that the callback forked ends here too, and the lock is still its parent's.
     if let Some((hold, _)) = ours.filter(|(_, forks)| *forks == os::fork_count()) {
-        match state.give_back(hold) {
+        match state.release(hold) {
             Ok(true) => {}
             Ok(false) => {
                 log::warn("lock lost", || format!("the lock {} was lost before its callback ended", name()))

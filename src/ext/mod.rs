@@ -3,8 +3,10 @@
 pub mod address;
 pub mod cache;
 pub mod codec;
+mod context;
 pub mod copies;
 pub mod filter;
+mod hooks;
 pub mod host;
 mod images;
 pub mod info;

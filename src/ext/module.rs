@@ -20,7 +20,7 @@ pub fn describe(module: ModuleBuilder) -> ModuleBuilder {
 }
 
 extern "C" fn start(_kind: i32, module_number: i32) -> i32 {
-    host::start(Settings::register(module_number));
+    host::start(Settings::register(module_number), super::images::open);
     zend::forget_classes();
     exceptions::register();
     super::cache::register();
@@ -47,7 +47,7 @@ extern "C" fn begin_request(_kind: i32, _module_number: i32) -> i32 {
 
 extern "C" fn end_request(_kind: i32, _module_number: i32) -> i32 {
     super::cache::end_request();
-    super::metrics::hooks::end_request();
+    super::hooks::end_request();
     super::codec::restore_precision();
     error_log::flush();
     SUCCESS
@@ -57,7 +57,7 @@ extern "C" fn end_request(_kind: i32, _module_number: i32) -> i32 {
 extern "C" fn after_request() -> i32 {
     super::cache::request_ended();
     super::codec::request_ended();
-    super::metrics::hooks::after_request();
+    super::hooks::after_request();
     SUCCESS
 }
 

@@ -4,7 +4,7 @@ use std::ffi::{CString, OsStr, c_char, c_int};
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
-use super::zend::Call;
+use super::zend::{Arg, kind};
 use crate::error::Result;
 
 unsafe extern "C" {
@@ -12,14 +12,13 @@ unsafe extern "C" {
 }
 
 /// One that PHP's own functions would be allowed to open.
-pub fn allowed(call: &Call, number: usize) -> Result<PathBuf> {
-    let bytes = call.bytes(number)?;
-    let path =
-        CString::new(bytes).map_err(|_| call.value_error(number, "must not contain any null bytes"))?;
+pub fn allowed(argument: Arg<kind::Str>) -> Result<PathBuf> {
+    let bytes = argument.bytes()?;
+    let path = CString::new(bytes).map_err(|_| argument.value_error("must not contain any null bytes"))?;
     // SAFETY: it takes a C string, and raises nothing for one of legal length when told not to warn.
     let is_forbidden = || unsafe { php_check_open_basedir_ex(path.as_ptr(), 0) } != 0;
     if bytes.len() >= libc::PATH_MAX as usize - 1 || is_forbidden() {
-        return Err(call.value_error(number, "must be a path of legal length that open_basedir allows"));
+        return Err(argument.value_error("must be a path of legal length that open_basedir allows"));
     }
     Ok(OsStr::from_bytes(bytes).into())
 }

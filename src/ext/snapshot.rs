@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::zend::{self, Array, Call, Callable, Class, IntoValue};
+use super::zend::{self, Arg, Array, Call, Callable, Class, IntoValue, Nullable, methods};
 use super::{cache, path};
 use crate::clock::{self, FOREVER};
 use crate::error::Result;
@@ -11,49 +11,46 @@ use crate::warm::snapshot::{Saving, Verified};
 static CLASS: Class<PathBuf> = Class::new("Snapshot");
 const CACHE_SLOT: usize = 0;
 
-pub fn register() {
-    CLASS
-        .declare()
-        .private_slot("cache")
-        .method("__construct(Cache $cache, string $path)", construct)
-        .method("save(?iterable $keys = null, ?callable $progress = null, bool $dryRun = false): array", save)
-        .method("verify(?float $maxAge = null): array", verify)
-        .method(
-            "load(?float $maxAge = null, bool $trustTags = false, ?callable $progress = null): array",
-            load,
-        )
-        .register();
+methods! {
+    __construct(cache: Cache, path: string) => construct;
+    save(keys: ?iterable = null, progress: ?callable = null, dryRun: bool = false) -> array => save;
+    verify(maxAge: ?float = null) -> array => verify;
+    load(maxAge: ?float = null, trustTags: bool = false, progress: ?callable = null) -> array => load;
 }
 
-fn construct(call: &Call) -> Result<()> {
-    let cache = call.object(0, &cache::CLASS)?;
-    call.construct(&CLASS, path::allowed(call, 1)?)?;
+pub fn register() {
+    CLASS.declare().private_slot("cache").methods(METHODS).register();
+}
+
+fn construct(call: &args::__construct) -> Result<()> {
+    let cache = call.cache().object(&cache::CLASS)?;
+    call.construct(&CLASS, path::allowed(call.path())?)?;
     zend::set_slot(&call.this(), CACHE_SLOT, cache.shallow_clone());
     Ok(())
 }
 
-fn save(call: &Call) -> Result<Array> {
+fn save(call: &args::save) -> Result<Array> {
     let (path, cache) = (call.state(&CLASS)?, zend::slot(&call.this(), CACHE_SLOT));
     let cache = &cache::CLASS.state(&cache)?.core;
-    let (keys, progress) = (call.nullable(0, Call::iterable)?, call.nullable(1, Call::callable)?);
-    let mut saving = Saving::begin(cache, path, call.optional(2, Call::bool)?.unwrap_or(false))?;
+    let (keys, progress) = (call.keys().map(Arg::iterable)?, call.progress().map(Arg::callable)?);
+    let mut saving = Saving::begin(cache, path, call.dryRun().bool()?)?;
     let mut push = |key| if saving.push(key)? { report(progress, saving.entries, None) } else { Ok(()) };
     match keys {
-        Some(keys) => zend::for_each(keys, |_, name| push(cache.key(zend::bytes(&zend::key_of(name)?))?))?,
+        Some(keys) => zend::for_each_key(keys, |name| push(cache.key(name)?))?,
         None => cache.scan(push)?,
     }
     let (entries, bytes) = saving.finish()?;
     Ok(Array::map([("entries", entries), ("bytes", bytes)]))
 }
 
-fn verify(call: &Call) -> Result<Array> {
-    with_verified(call, |file| Ok(summary(&file, [("expired", file.expired)])))
+fn verify(call: &args::verify) -> Result<Array> {
+    with_verified(call, call.maxAge(), |file| Ok(summary(&file, [("expired", file.expired)])))
 }
 
-fn load(call: &Call) -> Result<Array> {
-    let trusts_tags = call.optional(1, Call::bool)?.unwrap_or(false);
-    let progress = call.nullable(2, Call::callable)?;
-    with_verified(call, |file| {
+fn load(call: &args::load) -> Result<Array> {
+    let trusts_tags = call.trustTags().bool()?;
+    let progress = call.progress().map(Arg::callable)?;
+    with_verified(call, call.maxAge(), |file| {
         let done = file.load(trusts_tags, |done| report(progress, done, Some(file.entries)))?;
         let counts =
             [("stored", done.stored), ("kept", done.kept), ("expired", done.expired), ("void", done.void)];
@@ -61,10 +58,13 @@ fn load(call: &Call) -> Result<Array> {
     })
 }
 
-/// The first argument is `$maxAge`.
-fn with_verified(call: &Call, work: impl FnOnce(Verified) -> Result<Array>) -> Result<Array> {
+fn with_verified(
+    call: &Call,
+    max_age: Nullable<f64>,
+    work: impl FnOnce(Verified) -> Result<Array>,
+) -> Result<Array> {
     let (path, cache) = (call.state(&CLASS)?, zend::slot(&call.this(), CACHE_SLOT));
-    let max_age = call.nullable(0, Call::span)?.unwrap_or(FOREVER);
+    let max_age = max_age.map(Arg::duration)?.unwrap_or(FOREVER);
     work(Verified::open(&cache::CLASS.state(&cache)?.core, path, max_age)?)
 }
 

@@ -13,7 +13,6 @@ use ext_php_rs::types::Zval;
 use super::job;
 use super::zend::{self, IntoValue};
 use crate::error::{Error, Result};
-
 use crate::wait::{self, Job, Scheduler};
 
 const EVENT_READ: c_int = 1 << 9;
@@ -21,6 +20,7 @@ const EVENT_READ: c_int = 1 << 9;
 const SHORTEST_TIMER: Duration = Duration::from_millis(1);
 
 thread_local! {
+    /// Kept so that each request does not leak another.
     static SWOOLE: Cell<Option<&'static Swoole>> = const { Cell::new(None) };
     /// The engine frees it with the request's other objects.
     static LAUNCHER: Cell<Option<ManuallyDrop<Zval>>> = const { Cell::new(None) };
@@ -36,23 +36,6 @@ pub fn begin_request() {
     });
     SWOOLE.set(swoole);
     wait::set_scheduler(swoole.map(|swoole| swoole as _));
-}
-
-/// `None` outside a coroutine.
-#[inline]
-pub fn coroutine_id() -> Option<i64> {
-    SWOOLE.get()?.coroutine_id()
-}
-
-/// Whether the running coroutine's last wait was cancelled. Its next wait clears this.
-pub fn is_cancelled() -> bool {
-    SWOOLE.get().is_some_and(|swoole| swoole.coroutine_id().is_some() && swoole.is_cancelled())
-}
-
-/// Runs `job` in a new coroutine until it first parks. False, with `job` dropped, if the caller
-/// is not a coroutine or there is no room for another.
-pub fn spawn(job: impl FnOnce() -> Result<()> + 'static) -> Result<bool> {
-    wait::running_coroutine().map_or(Ok(false), |(scheduler, _)| scheduler.spawn(Box::new(job)))
 }
 
 struct Swoole {
@@ -78,19 +61,6 @@ impl Swoole {
         })
     }
 
-    fn coroutine_id(&self) -> Option<i64> {
-        // SAFETY: the globals live as long as the thread.
-        let can_call = unsafe {
-            (*ffi::ext_php_rs_executor_globals()).active
-                && !(*ffi::ext_php_rs_compiler_globals()).unclean_shutdown
-        };
-        can_call.then(|| self.get_cid.ask())?.long().filter(|&id| id > 0)
-    }
-
-    fn is_cancelled(&self) -> bool {
-        self.is_canceled.ask().is_true()
-    }
-
     fn park(&self, method: Method, arguments: &[Zval]) -> Result<()> {
         method.call(arguments)?;
         self.unless_cancelled()
@@ -102,10 +72,23 @@ impl Swoole {
 }
 
 impl Scheduler for Swoole {
-    fn running(&self) -> Option<i64> {
+    fn coroutine_id(&self) -> Option<i64> {
+        // SAFETY: the globals live as long as the thread.
+        let can_call = unsafe {
+            (*ffi::ext_php_rs_executor_globals()).active
+                && !(*ffi::ext_php_rs_compiler_globals()).unclean_shutdown
+        };
+        can_call.then(|| self.get_cid.call_direct())?.long().filter(|&id| id > 0)
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.is_canceled.call_direct().is_true()
+    }
+
+    fn can_park(&self) -> bool {
         // Swoole does not save the engine's record of Fibers when it switches, and a request that
         // is ending may never come back to the event loop.
-        self.coroutine_id().filter(|_| !zend::is_exiting() && zend::fiber_id() == 0)
+        !zend::is_exiting() && zend::fiber_id() == 0
     }
 
     fn sleep(&self, span: Duration) -> Result<()> {
@@ -113,7 +96,7 @@ impl Scheduler for Swoole {
     }
 
     fn wait_until_readable(&self, fd: RawFd, limit: Duration) -> Result<()> {
-        if switching(|| self.sockets.wait_until_readable(fd, limit))? {
+        if switch_point(|| self.sockets.wait_until_readable(fd, limit))? {
             self.unless_cancelled()
         } else {
             self.sleep(SHORTEST_TIMER)
@@ -129,9 +112,9 @@ impl Scheduler for Swoole {
     }
 
     fn spawn(&self, job: Job) -> Result<bool> {
-        let job = job::callable(Box::new(|| unless_merely_cancelled(job())));
+        let job = job::callable(Box::new(|| ignore_cancellation(job())));
         // At `max_coroutine` Swoole warns, and many error handlers make that an exception.
-        let created = aside_from_exception(|| {
+        let created = with_exception_set_aside(|| {
             let created = self.create.call(&[launcher()?, job]);
             if created.is_err() && zend::take_exception().is_some() { Ok(Zval::new()) } else { created }
         });
@@ -140,7 +123,7 @@ impl Scheduler for Swoole {
 }
 
 /// An exception that leaves a coroutine ends the worker, and the application cannot catch ours.
-fn unless_merely_cancelled(outcome: Result<()>) -> Result<()> {
+fn ignore_cancellation(outcome: Result<()>) -> Result<()> {
     match zend::take_exception() {
         Some(thrown) if zend::type_name(&thrown) != "Swoole\\Coroutine\\CanceledException" => {
             Err(zend::throw_object(thrown))
@@ -239,7 +222,7 @@ impl Method {
     ///
     /// Not through the engine, which ends each call by running signal handlers and by letting Swoole
     /// preempt the coroutine. The callers may hold a borrow or a lock.
-    fn ask(self) -> Zval {
+    fn call_direct(self) -> Zval {
         let mut result = Zval::new();
         // SAFETY: such a method reads no more of its frame than that it has no arguments.
         unsafe {
@@ -250,7 +233,7 @@ impl Method {
     }
 
     fn call(self, arguments: &[Zval]) -> Result<Zval> {
-        switching(|| self.invoke(arguments))
+        switch_point(|| self.invoke(arguments))
     }
 
     fn invoke(self, arguments: &[Zval]) -> Zval {
@@ -274,16 +257,16 @@ impl Method {
 }
 
 /// Runs `work`, during which other coroutines may run and may throw into this one.
-fn switching<R>(work: impl FnOnce() -> R) -> Result<R> {
-    aside_from_exception(|| {
+fn switch_point<R>(work: impl FnOnce() -> R) -> Result<R> {
+    with_exception_set_aside(|| {
         let result = zend::guarded(work)?;
         if zend::exception_pending() { Err(Error::Thrown) } else { Ok(result) }
     })
 }
 
 /// The engine calls nothing while an exception is pending, as one is when a failed loader's lease
-/// is given back. Like a destructor, `work` runs with it set aside.
-fn aside_from_exception<R>(work: impl FnOnce() -> R) -> R {
+/// is released. Like a destructor, `work` runs with it set aside.
+fn with_exception_set_aside<R>(work: impl FnOnce() -> R) -> R {
     unsafe extern "C" {
         fn zend_exception_set_previous(exception: *mut zend_object, previous: *mut zend_object);
     }

@@ -2,92 +2,76 @@
 
 use ext_php_rs::types::Zval;
 
-use super::zend::{Array, Call, Class, IntoValue, string};
-use super::{address, host};
-use crate::clock::{FOREVER, LONGEST, Millis};
-use crate::error::{Error, Result};
+use super::address::redis_client;
+use super::host;
+use super::zend::{Arg, Array, Class, IntoValue, Nullable, kind, methods, string};
+use crate::clock::{self, LONGEST, Millis};
+use crate::error::Result;
 use crate::hot::{LONGEST_KEY, LONGEST_NAME, Policy, Scoring, Tracker};
 
-static CLASS: Class<&'static Tracker> = Class::new("HotTracker");
+pub static CLASS: Class<&'static Tracker> = Class::new("HotTracker");
+
+methods! {
+    #[static]
+    frequency(dsn: ?string = null, name: string = "default", window: float = 86400, threshold: float = 1000)
+        -> self => frequency;
+    #[static]
+    decay(dsn: ?string = null, name: string = "default", halfLife: float = 3600, threshold: float = 10)
+        -> self => decay;
+    #[static]
+    rate(
+        dsn: ?string = null, name: string = "default", window: float = 1, threshold: float = 100,
+        coolDown: float = 10,
+    ) -> self => rate;
+    record(key: string, count: int = 1) -> void => record;
+    flush() -> void => |call| call.state(&CLASS).map(|tracker| tracker.flush_or_log());
+    score(key: string) -> float => |call| call.state(&CLASS)?.score(sized(call.key(), LONGEST_KEY)?);
+    isHot(key: string) -> bool => |call| call.state(&CLASS)?.is_hot(sized(call.key(), LONGEST_KEY)?);
+    top(limit: int = 100) -> array => top;
+    hotKeys(limit: int = 1000) -> array => hot_keys;
+}
 
 pub fn register() {
-    CLASS
-        .declare()
-        .private_constructor()
-        .method(
-            "static frequency(?string $dsn = null, string $name = 'default', float $window = 86400, \
-             float $threshold = 1000): HotTracker",
-            frequency,
-        )
-        .method(
-            "static decay(?string $dsn = null, string $name = 'default', float $halfLife = 3600, \
-             float $threshold = 10): HotTracker",
-            decay,
-        )
-        .method(
-            "static rate(?string $dsn = null, string $name = 'default', float $window = 1, \
-             float $threshold = 100, float $coolDown = 10): HotTracker",
-            rate,
-        )
-        .method("record(string $key, int $count = 1): void", record)
-        .method("flush(): void", flush)
-        .method("score(string $key): float", score)
-        .method("isHot(string $key): bool", is_hot)
-        .method("top(int $limit = 100): array", top)
-        .method("hotKeys(int $limit = 1000): array", hot_keys)
-        .register();
+    CLASS.declare().private_constructor().methods(METHODS).register();
 }
 
-/// Reads an argument that must be a `HotTracker`: `call.nullable(8, tracker::of)`.
-pub fn of(call: &Call, number: usize) -> Result<&'static Tracker> {
-    CLASS.state(call.object(number, &CLASS)?).copied()
+fn frequency(call: &args::frequency) -> Result<Zval> {
+    let window = finite_duration(call.window())?;
+    open(Scoring::Frequency { window }, call.dsn(), call.name(), call.threshold())
 }
 
-fn frequency(call: &Call) -> Result<Zval> {
-    make(call, Scoring::Frequency { window: call.optional(2, finite_span)?.unwrap_or(86_400_000) }, 1000.0)
+fn decay(call: &args::decay) -> Result<Zval> {
+    let half_life = finite_duration(call.halfLife())?;
+    open(Scoring::Decay { half_life }, call.dsn(), call.name(), call.threshold())
 }
 
-fn decay(call: &Call) -> Result<Zval> {
-    make(call, Scoring::Decay { half_life: call.optional(2, finite_span)?.unwrap_or(3_600_000) }, 10.0)
+fn rate(call: &args::rate) -> Result<Zval> {
+    let window = finite_duration(call.window())?;
+    let cool_down = call.coolDown().duration_or_zero()?.min(LONGEST);
+    open(Scoring::Rate { window, cool_down }, call.dsn(), call.name(), call.threshold())
 }
 
-fn rate(call: &Call) -> Result<Zval> {
-    let window = call.optional(2, finite_span)?.unwrap_or(1_000);
-    let cool_down = call.optional(4, Call::span_or_zero)?.unwrap_or(10_000).min(LONGEST);
-    make(call, Scoring::Rate { window, cool_down }, 100.0)
-}
-
-fn make(call: &Call, scoring: Scoring, usual_threshold: f64) -> Result<Zval> {
+fn open(
+    scoring: Scoring,
+    dsn: Nullable<kind::Str>,
+    name: Arg<kind::Str>,
+    threshold: Arg<f64>,
+) -> Result<Zval> {
     let host = host()?;
-    let name = call.optional(1, |call, number| sized(call, number, LONGEST_NAME))?.unwrap_or(b"default");
-    let policy =
-        Policy { scoring, threshold: call.optional(3, Call::not_negative)?.unwrap_or(usual_threshold) };
-    let client = address::client(call, 0)?;
+    let name = sized(name, LONGEST_NAME)?;
+    let policy = Policy { scoring, threshold: threshold.not_negative()? };
+    let client = dsn.map(redis_client)?;
     Ok(CLASS.instantiate(Tracker::get(host.segment, client, name, policy, host.settings.tracker_keys)?))
 }
 
-fn record(call: &Call) -> Result<()> {
-    let key = sized(call, 0, LONGEST_KEY)?;
-    let count = call.optional(1, |call, number| call.at_least(number, 1))?.unwrap_or(1);
+fn record(call: &args::record) -> Result<()> {
+    let (key, count) = (sized(call.key(), LONGEST_KEY)?, call.count().at_least(1)?);
     call.state(&CLASS)?.record(key, count);
     Ok(())
 }
 
-fn flush(call: &Call) -> Result<()> {
-    call.state(&CLASS)?.flush_or_log();
-    Ok(())
-}
-
-fn score(call: &Call) -> Result<f64> {
-    call.state(&CLASS)?.score(sized(call, 0, LONGEST_KEY)?)
-}
-
-fn is_hot(call: &Call) -> Result<bool> {
-    call.state(&CLASS)?.is_hot(sized(call, 0, LONGEST_KEY)?)
-}
-
-fn top(call: &Call) -> Result<Array> {
-    let top = call.state(&CLASS)?.top(limit(call, 100)?)?;
+fn top(call: &args::top) -> Result<Array> {
+    let top = call.state(&CLASS)?.top(call.limit().at_least(1)? as usize)?;
     let (key, score) = (string(b"key"), string(b"score"));
     Ok(Array::list(top.iter().map(|ranked| {
         let mut row = Array::with_capacity(2);
@@ -97,28 +81,21 @@ fn top(call: &Call) -> Result<Array> {
     })))
 }
 
-fn hot_keys(call: &Call) -> Result<Array> {
-    let keys = call.state(&CLASS)?.hot_keys(limit(call, 1000)?)?;
+fn hot_keys(call: &args::hotKeys) -> Result<Array> {
+    let keys = call.state(&CLASS)?.hot_keys(call.limit().at_least(1)? as usize)?;
     Ok(Array::list(keys.iter().map(|key| string(key))))
 }
 
-fn limit(call: &Call, usual: u64) -> Result<usize> {
-    Ok(call.optional(0, |call, number| call.at_least(number, 1))?.unwrap_or(usual) as usize)
-}
-
-fn finite_span(call: &Call, number: usize) -> Result<Millis> {
-    match call.span(number)? {
-        FOREVER => Err(call.value_error(number, "must be finite")),
-        span => Ok(span),
-    }
+fn finite_duration(seconds: Arg<f64>) -> Result<Millis> {
+    seconds.finite(Arg::positive).map(clock::from_seconds)
 }
 
 #[inline(always)]
-fn sized(call: &Call, number: usize, longest: usize) -> Result<&[u8]> {
+fn sized(text: Arg<'_, kind::Str>, longest: usize) -> Result<&[u8]> {
     #[cold]
-    fn wrong_size(call: &Call, number: usize, longest: usize) -> Error {
-        call.value_error(number, &format!("must be 1 to {longest} bytes long"))
+    fn wrong_size(longest: usize) -> String {
+        format!("must be 1 to {longest} bytes long")
     }
-    let bytes = call.bytes(number)?;
-    if (1..=longest).contains(&bytes.len()) { Ok(bytes) } else { Err(wrong_size(call, number, longest)) }
+    let bytes = text.bytes()?;
+    if (1..=longest).contains(&bytes.len()) { Ok(bytes) } else { Err(text.value_error(&wrong_size(longest))) }
 }

@@ -5,12 +5,12 @@ use std::cell::RefCell;
 use ext_php_rs::types::Zval;
 
 use super::cache::{self, State};
-use super::metrics::hooks;
-use super::zend::{self, Array, Call, Callable, Class, IntoValue};
-use super::{exceptions, swoole, tracker};
+use super::zend::{self, Arg, Array, Call, Callable, Class, IntoValue, methods};
+use super::{context, exceptions, hooks, tracker};
 use crate::cache::{Context, Freshness, Key, Loaded, Pattern};
 use crate::error::{Error, Result};
 use crate::metrics::KEY_OUTCOMES;
+use crate::wait;
 use crate::warm::{Loaders, Pace, Plan, Report, Route, Run};
 
 static CLASS: Class<Warmer> = Class::new("Warmer");
@@ -28,33 +28,26 @@ struct Warmer {
     pace: Pace,
 }
 
+methods! {
+    __construct(
+        cache: Cache, batchSize: int = 500, keysPerSecond: ?float = null, retries: int = 2,
+        transform: ?callable = null,
+    ) => construct;
+    register(pattern: string, loader: callable, ttl: ?float = null, priority: int = 0) -> self => add_route;
+    warm(
+        keys: iterable, force: bool = false, minTtl: float = 0, progress: ?callable = null,
+        dryRun: bool = false, takeOver: bool = false,
+    ) -> WarmReport => warm;
+    warmHot(
+        tracker: HotTracker, limit: int = 1000, force: bool = false, minTtl: float = 0,
+        progress: ?callable = null, dryRun: bool = false,
+    ) -> WarmReport => warm_hot;
+    coverage(keys: iterable, preload: bool = false) -> array => coverage;
+}
+
 pub fn register() {
-    CLASS
-        .declare()
-        .private_slot("cache")
-        .private_slot("loaders")
-        .private_slot("transform")
-        .method(
-            "__construct(Cache $cache, int $batchSize = 500, ?float $keysPerSecond = null, int $retries = 2, \
-             ?callable $transform = null)",
-            construct,
-        )
-        .method(
-            "register(string $pattern, callable $loader, ?float $ttl = null, int $priority = 0): Warmer",
-            add_route,
-        )
-        .method(
-            "warm(iterable $keys, bool $force = false, float $minTtl = 0, ?callable $progress = null, \
-             bool $dryRun = false, bool $takeOver = false): WarmReport",
-            warm,
-        )
-        .method(
-            "warmHot(HotTracker $tracker, int $limit = 1000, bool $force = false, float $minTtl = 0, \
-             ?callable $progress = null, bool $dryRun = false): WarmReport",
-            warm_hot,
-        )
-        .method("coverage(iterable $keys, bool $preload = false): array", coverage)
-        .register();
+    let warmer = CLASS.declare().private_slot("cache").private_slot("loaders").private_slot("transform");
+    warmer.methods(METHODS).register();
     let report =
         KEY_OUTCOMES.into_iter().fold(REPORT.declare(), |report, count| report.readonly_slot("int", count));
     report
@@ -64,18 +57,15 @@ pub fn register() {
         .register();
 }
 
-fn construct(call: &Call) -> Result<()> {
-    let cache = call.object(0, &cache::CLASS)?;
-    let batch_size = call.optional(1, |call, number| call.at_least(number, 1))?.unwrap_or(500);
-    let keys_per_second = call.nullable(2, Call::positive)?;
-    let retries = call.optional(3, |call, number| call.at_least(number, 0))?.unwrap_or(2);
+fn construct(call: &args::__construct) -> Result<()> {
+    let cache = call.cache().object(&cache::CLASS)?;
     let plan = Plan {
-        batch_size: batch_size.min(LARGEST_BATCH) as usize,
-        keys_per_second,
-        retries: retries.try_into().unwrap_or(u32::MAX),
+        batch_size: call.batchSize().at_least(1)?.min(LARGEST_BATCH) as usize,
+        keys_per_second: call.keysPerSecond().map(Arg::positive)?,
+        retries: call.retries().at_least(0)?.try_into().unwrap_or(u32::MAX),
         routes: Vec::new(),
     };
-    let transform = call.nullable(4, |call, number| call.callable(number)?.to_closure())?;
+    let transform = call.transform().map(Arg::closure)?;
     call.construct(&CLASS, Warmer { plan: RefCell::new(plan), pace: Pace::default() })?;
     zend::set_slot(&call.this(), TRANSFORM_SLOT, transform);
     zend::set_slot(&call.this(), CACHE_SLOT, cache.shallow_clone());
@@ -83,36 +73,39 @@ fn construct(call: &Call) -> Result<()> {
     Ok(())
 }
 
-fn add_route(call: &Call) -> Result<Zval> {
+fn add_route(call: &args::register) -> Result<Zval> {
     let (plan, this) = (&call.state(&CLASS)?.plan, call.this());
-    let (pattern, loader) = (Pattern::new(call.bytes(0)?), call.callable(1)?.to_closure()?);
-    let (ttl, priority) = (call.nullable(2, Call::span)?, call.optional(3, Call::int)?.unwrap_or(0));
+    let (pattern, loader) = (Pattern::new(call.pattern().bytes()?), call.loader().closure()?);
+    let (ttl, priority) = (call.ttl().map(Arg::duration)?, call.priority().int()?);
     zend::set_slot(&this, LOADERS_SLOT, Array::list(loaders_of(&this)?.into_iter().chain([loader])));
     plan.borrow_mut().routes.push(Route { pattern, ttl, priority });
     Ok(this)
 }
 
-fn warm(call: &Call) -> Result<Zval> {
-    run(call, call.iterable(0)?, 1)
+fn warm(call: &args::warm) -> Result<Zval> {
+    let keys = call.keys().iterable()?;
+    let (is_forced, min_fresh) = (call.force().bool()?, call.minTtl().duration_or_zero()?);
+    let freshness = Freshness { is_forced, min_fresh, takes_over: call.takeOver().bool()? };
+    run(call, keys, freshness, call.progress().map(Arg::callable)?, call.dryRun().bool()?)
 }
 
-fn warm_hot(call: &Call) -> Result<Zval> {
-    let tracker = tracker::of(call, 0)?;
-    let limit = call.optional(1, |call, number| call.at_least(number, 0))?.unwrap_or(1000);
+fn warm_hot(call: &args::warmHot) -> Result<Zval> {
+    let (tracker, limit) = (call.tracker().state(&tracker::CLASS)?, call.limit().at_least(0)?);
     tracker.flush_or_log();
-    let keys = tracker.hot_keys(limit as usize)?;
-    run(call, &Array::list(keys.iter().map(|key| zend::string(key))).into_value(), 2)
+    let keys =
+        Array::list(tracker.hot_keys(limit as usize)?.iter().map(|key| zend::string(key))).into_value();
+    let (is_forced, min_fresh) = (call.force().bool()?, call.minTtl().duration_or_zero()?);
+    let freshness = Freshness { is_forced, min_fresh, takes_over: false };
+    run(call, &keys, freshness, call.progress().map(Arg::callable)?, call.dryRun().bool()?)
 }
 
-/// The arguments from number `options` on are `$force`, `$minTtl`, `$progress`, `$dryRun` and `$takeOver`.
-fn run(call: &Call, keys: &Zval, options: usize) -> Result<Zval> {
-    let freshness = Freshness {
-        is_forced: call.optional(options, Call::bool)?.unwrap_or(false),
-        min_fresh: call.optional(options + 1, Call::span_or_zero)?.unwrap_or(0),
-        takes_over: call.optional(options + 4, Call::bool)?.unwrap_or(false),
-    };
-    let progress = call.nullable(options + 2, Call::callable)?;
-    let is_dry = call.optional(options + 3, Call::bool)?.unwrap_or(false);
+fn run(
+    call: &Call,
+    keys: &Zval,
+    freshness: Freshness,
+    progress: Option<Callable>,
+    is_dry: bool,
+) -> Result<Zval> {
     // Copied, as a loader may register another.
     let (plan, this) = (call.state(&CLASS)?.plan.borrow().clone(), call.this());
     let cache = zend::slot(&this, CACHE_SLOT);
@@ -128,7 +121,7 @@ fn run(call: &Call, keys: &Zval, options: usize) -> Result<Zval> {
         let mut run = Run::new(&cache.core, &plan, freshness, count.unwrap_or(0), loaders)
             .paced_by(call.state(&CLASS)?.pace.clone())
             .dry(is_dry);
-        zend::for_each(keys, |_, name| run.push(zend::bytes(&zend::key_of(name)?)))?;
+        zend::for_each_key(keys, |name| run.push(name))?;
         run.finish().map(|report| report_object(&report))
     };
     if is_dry {
@@ -137,9 +130,9 @@ fn run(call: &Call, keys: &Zval, options: usize) -> Result<Zval> {
     hooks::around("warm", &cache.core, || [("count", count.into_value())], warm, Zval::shallow_clone)
 }
 
-fn coverage(call: &Call) -> Result<Array> {
+fn coverage(call: &args::coverage) -> Result<Array> {
     let batch_size = call.state(&CLASS)?.plan.borrow().batch_size;
-    let (keys, preload) = (call.iterable(0)?, call.optional(1, Call::bool)?.unwrap_or(false));
+    let (keys, preload) = (call.keys().iterable()?, call.preload().bool()?);
     let cache = zend::slot(&call.this(), CACHE_SLOT);
     let cache = &cache::CLASS.state(&cache)?.core;
     let (mut batch, mut total, mut cached) = (Vec::new(), 0, 0);
@@ -147,8 +140,8 @@ fn coverage(call: &Call) -> Result<Array> {
         total += batch.len();
         cache.count_covered(&batch.iter().collect::<Vec<_>>(), preload).map(|covered| cached += covered)
     };
-    zend::for_each(keys, |_, name| {
-        batch.push(cache.key(zend::bytes(&zend::key_of(name)?))?);
+    zend::for_each_key(keys, |name| {
+        batch.push(cache.key(name)?);
         if batch.len() < batch_size { Ok(()) } else { count(std::mem::take(&mut batch)) }
     })?;
     count(batch)?;
@@ -174,6 +167,7 @@ fn report_object(report: &Report) -> Zval {
     object
 }
 
+/// The application's callables, for one run.
 struct Closures<'a> {
     cache: &'a State,
     loaders: Vec<Zval>,
@@ -182,27 +176,25 @@ struct Closures<'a> {
 }
 
 impl Closures<'_> {
-    /// What to store for a loader's value, once the transform has had its say.
+    /// What to store for a loader's value, after the transform.
     fn prepare(&self, name: &Zval, value: &Zval) -> Result<Loaded> {
         let transform =
             (!self.transform.is_null() && !value.is_null()).then(|| Callable::new(&self.transform));
         let Some(transform) = transform.flatten() else {
-            return Ok(Loaded { payload: self.cache.encode(value)?, ..Loaded::default() });
+            return self.cache.to_store(value, Some(Loaded::default()));
         };
         let arguments = [value.shallow_clone(), name.shallow_clone(), cache::entry::new()];
         let value = transform.call(&arguments)?;
-        if swoole::is_cancelled() {
+        if wait::is_cancelled() {
             return Err(Error::Cancelled);
         }
-        let Some(loaded) = cache::entry::settings(&arguments[2])? else { return Ok(Loaded::default()) };
-        self.cache.core.check_tags(&loaded.tags)?;
-        Ok(Loaded { payload: self.cache.encode(&value)?, ..loaded })
+        self.cache.to_store(&value, cache::entry::settings(&arguments[2])?)
     }
 }
 
 impl Loaders for Closures<'_> {
     fn context(&self) -> Context {
-        cache::context()
+        context::current()
     }
 
     fn load(&mut self, route: usize, keys: &[&Key]) -> Result<Vec<Result<Loaded>>> {
@@ -211,7 +203,7 @@ impl Loaders for Closures<'_> {
         let names: Vec<Zval> = keys.iter().map(|key| zend::string(key.name())).collect();
         let load = || {
             let values = cache::load_batch(loader, &names.iter().collect::<Vec<_>>())?;
-            if swoole::is_cancelled() { Err(Error::Cancelled) } else { Ok(values) }
+            if wait::is_cancelled() { Err(Error::Cancelled) } else { Ok(values) }
         };
         let values = hooks::around_load(&self.cache.core, names.iter(), load).map_err(caught)?;
         let prepare = |(name, value)| match self.prepare(name, value).map_err(caught) {
@@ -228,6 +220,5 @@ impl Loaders for Closures<'_> {
 
 /// Turns the application's exception into a line for the report. `exit()` stays what it is.
 fn caught(error: Error) -> Error {
-    let thrown = (error == Error::Thrown).then(zend::take_exception).flatten();
-    thrown.map_or(error, |thrown| Error::Invalid(exceptions::describe(&thrown)))
+    (error == Error::Thrown).then(exceptions::take_description).flatten().map_or(error, Error::Invalid)
 }

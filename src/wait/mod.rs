@@ -1,4 +1,4 @@
-//! The one seam through which the core waits.
+//! Every wait of the core goes through here.
 //!
 //! A wait blocks its thread, unless the thread has a [`Scheduler`] and is running a coroutine:
 //! then it parks that coroutine alone, and ends early with an error if it is cancelled.
@@ -17,12 +17,14 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 pub use self::backoff::Backoff;
-pub use self::scheduler::{Job, Scheduler, in_coroutine, running_coroutine, set_scheduler};
+pub use self::scheduler::{
+    Job, Scheduler, coroutine_id, in_coroutine, is_cancelled, running_coroutine, set_scheduler, spawn,
+};
 use crate::error::{Error, Result};
 use crate::os::readiness::{self, EventFd, Interest};
 use crate::os::{self, futex};
 
-/// How often a coroutine looks for itself when nothing can be set up to wake it.
+/// How often a coroutine polls when nothing can be set up to wake it.
 const POLL: Duration = Duration::from_millis(5);
 
 pub fn sleep(span: Duration) -> Result<()> {
@@ -44,8 +46,8 @@ pub fn for_change(word: &'static AtomicU32, seen: u32, limit: Duration) -> Resul
         futex::wait(word, seen, limit);
         return Ok(());
     };
-    match watchers::subscribe(word, seen) {
-        Some(subscription) => scheduler.wait_until_readable(subscription.fd(), limit),
+    match watchers::register(word, seen) {
+        Some(waiter) => scheduler.wait_until_readable(waiter.fd(), limit),
         None => scheduler.sleep(limit.min(POLL)),
     }
 }

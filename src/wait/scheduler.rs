@@ -8,10 +8,16 @@ use crate::error::Result;
 
 pub type Job = Box<dyn FnOnce() -> Result<()>>;
 
-/// Other coroutines may run during any of these but `running`, so hold no lock or borrow.
+/// Other coroutines may run during the methods that return a `Result`, so hold no lock or borrow.
 pub trait Scheduler {
-    /// The running coroutine, if there is one and it may be parked.
-    fn running(&self) -> Option<i64>;
+    /// `None` outside a coroutine.
+    fn coroutine_id(&self) -> Option<i64>;
+
+    /// Whether the running coroutine's last wait was cancelled. Its next wait clears this.
+    fn is_cancelled(&self) -> bool;
+
+    /// False where the running coroutine has to block its thread instead.
+    fn can_park(&self) -> bool;
 
     fn sleep(&self, span: Duration) -> Result<()>;
 
@@ -38,12 +44,35 @@ pub fn set_scheduler(scheduler: Option<&'static dyn Scheduler>) {
 }
 
 #[inline]
-pub fn running_coroutine() -> Option<(&'static dyn Scheduler, i64)> {
+fn any_coroutine() -> Option<(&'static dyn Scheduler, i64)> {
     let scheduler = SCHEDULER.get()?;
-    Some((scheduler, scheduler.running()?))
+    Some((scheduler, scheduler.coroutine_id()?))
+}
+
+/// The running coroutine, whether or not it can be parked.
+#[inline]
+pub fn coroutine_id() -> Option<i64> {
+    any_coroutine().map(|(_, id)| id)
+}
+
+/// Whether a coroutine is running, and its last wait was cancelled.
+pub fn is_cancelled() -> bool {
+    any_coroutine().is_some_and(|(scheduler, _)| scheduler.is_cancelled())
+}
+
+/// The running coroutine, if it can be parked.
+#[inline]
+pub fn running_coroutine() -> Option<(&'static dyn Scheduler, i64)> {
+    any_coroutine().filter(|(scheduler, _)| scheduler.can_park())
 }
 
 #[inline]
 pub fn in_coroutine() -> bool {
     running_coroutine().is_some()
+}
+
+/// Runs `job` in a new coroutine until it first parks. False, with `job` dropped, if the caller is
+/// not a coroutine that can be parked, or there is no room for another.
+pub fn spawn(job: impl FnOnce() -> Result<()> + 'static) -> Result<bool> {
+    running_coroutine().map_or(Ok(false), |(scheduler, _)| scheduler.spawn(Box::new(job)))
 }

@@ -12,15 +12,15 @@ fn is_readable(fd: RawFd) -> bool {
 }
 
 #[test]
-fn a_change_rings_for_each_waiter_on_that_word_and_no_other() {
+fn a_change_wakes_each_waiter_on_that_word_and_no_other() {
     static WORDS: [AtomicU32; 2] = [AtomicU32::new(0), AtomicU32::new(0)];
-    let [one, two, other] = [0, 0, 1].map(|word| watchers::subscribe(&WORDS[word], 0).unwrap());
+    let [one, two, other] = [0, 0, 1].map(|word| watchers::register(&WORDS[word], 0).unwrap());
     assert!(!is_readable(one.fd()));
     WORDS[0].store(1, SeqCst);
     futex::wake_all(&WORDS[0]);
-    eventually("both are rung", || is_readable(one.fd()) && is_readable(two.fd()));
+    eventually("both are woken", || is_readable(one.fd()) && is_readable(two.fd()));
     assert!(!is_readable(other.fd()));
-    assert!(is_readable(watchers::subscribe(&WORDS[0], 0).unwrap().fd()));
+    assert!(is_readable(watchers::register(&WORDS[0], 0).unwrap().fd()));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! `Preheat\Entry`: a loader's say in how its value is stored.
+//! `Preheat\Entry`: lets a loader choose how its value is stored.
 
 use std::cell::{Cell, RefCell};
 
@@ -7,7 +7,7 @@ use ext_php_rs::types::Zval;
 use crate::cache::{Loaded, check_name};
 use crate::clock::Millis;
 use crate::error::Result;
-use crate::ext::zend::{Call, Class};
+use crate::ext::zend::{Class, methods};
 
 static CLASS: Class<Entry> = Class::new("Entry");
 
@@ -18,14 +18,14 @@ struct Entry {
     is_skipped: Cell<bool>,
 }
 
+methods! {
+    setTtl(ttl: float) -> self => set_ttl;
+    addTags(tags: ...string) -> self => add_tags;
+    skip() -> self => skip;
+}
+
 pub fn register() {
-    CLASS
-        .declare()
-        .private_constructor()
-        .method("setTtl(float $ttl): Entry", set_ttl)
-        .method("addTags(string ...$tags): Entry", add_tags)
-        .method("skip(): Entry", skip)
-        .register();
+    CLASS.declare().private_constructor().methods(METHODS).register();
 }
 
 pub fn new() -> Zval {
@@ -43,19 +43,19 @@ pub fn settings(entry: &Zval) -> Result<Option<Loaded>> {
     Ok((!entry.is_skipped.get()).then_some(loaded))
 }
 
-fn set_ttl(call: &Call) -> Result<Zval> {
-    call.state(&CLASS)?.ttl.set(Some(call.span(0)?));
+fn set_ttl(call: &args::setTtl) -> Result<Zval> {
+    call.state(&CLASS)?.ttl.set(Some(call.ttl().duration()?));
     Ok(call.this())
 }
 
-fn add_tags(call: &Call) -> Result<Zval> {
-    let tags = call.rest(0)?;
+fn add_tags(call: &args::addTags) -> Result<Zval> {
+    let tags = call.tags().all()?;
     tags.iter().try_for_each(|tag| check_name("tag", tag))?;
     call.state(&CLASS)?.tags.borrow_mut().extend(tags.iter().map(|tag| tag.to_vec()));
     Ok(call.this())
 }
 
-fn skip(call: &Call) -> Result<Zval> {
+fn skip(call: &args::skip) -> Result<Zval> {
     call.state(&CLASS)?.is_skipped.set(true);
     Ok(call.this())
 }

@@ -4,25 +4,25 @@ use std::collections::HashMap;
 
 use ext_php_rs::types::Zval;
 
-use super::refresh::Refresh;
-use super::{FALLBACK_SLOT, State, entry};
-use crate::cache::{Caller, Context, Found, Loaded, Request};
+use super::state::{CLASS, FALLBACK_SLOT, State};
+use super::{entry, refresh};
+use crate::cache::{Caller, Context, Found, Key, Loaded, Request};
 use crate::clock::{self, Millis};
 use crate::error::{Error, Result, quoted};
-use crate::ext::metrics::hooks::{self, Observed};
+use crate::ext::hooks::{self, Observed};
 use crate::ext::zend::{self, Array, Callable, IntoValue};
-use crate::ext::{exceptions, swoole};
-use crate::log;
+use crate::ext::{context, exceptions};
+use crate::{log, wait};
 
 #[derive(Clone, Copy)]
 pub enum Loader<'a> {
     /// `remember`'s.
-    OfOne(Callable<'a>),
+    Single(Callable<'a>),
     /// `rememberMany`'s.
-    OfMany(Callable<'a>),
+    Batch(Callable<'a>),
 }
 
-/// One call of `remember` or `rememberMany`, or a refresh that it left for later.
+/// One call of `remember` or `rememberMany`, or a refresh that it deferred.
 pub struct Loading<'a> {
     state: &'a State,
     cache: &'a Zval,
@@ -32,7 +32,7 @@ pub struct Loading<'a> {
     answers: Vec<Zval>,
     /// The loader's exception. PHP cannot run, nor a coroutine wait, while one is pending.
     thrown: Option<Zval>,
-    /// While it waits for others' loads: what the hook wants to hear of the end, if anything.
+    /// `Some` while it waits for other callers' loads, with the hook's end callable if there is one.
     wait: Option<Option<Observed>>,
 }
 
@@ -65,33 +65,31 @@ impl<'a> Loading<'a> {
     }
 
     fn run_loader(&mut self, indices: &[usize]) -> Result<Vec<Loaded>> {
-        let (values, mut loaded) = match self.loader {
-            Loader::OfOne(loader) => {
+        let (values, mut settings) = match self.loader {
+            Loader::Single(loader) => {
                 let arguments = [self.names[indices[0]].shallow_clone(), entry::new()];
                 (vec![loader.call(&arguments)?], vec![entry::settings(&arguments[1])?])
             }
-            Loader::OfMany(loader) => {
+            Loader::Batch(loader) => {
                 let names: Vec<&Zval> = indices.iter().map(|&index| &self.names[index]).collect();
                 (load_batch(loader, &names)?, vec![Some(Loaded::default()); indices.len()])
             }
         };
         // A cancelled coroutine's loader returns with whatever it had.
-        if swoole::is_cancelled() {
-            loaded.fill(None);
+        if wait::is_cancelled() {
+            settings.fill(None);
         }
-        let mut settle = |(&index, (value, loaded)): (&usize, (Zval, Option<Loaded>))| {
+        let store = |(&index, (value, settings)): (&usize, (Zval, Option<Loaded>))| {
             self.answers[index] = value;
-            let Some(loaded) = loaded else { return Ok(Loaded::default()) };
-            self.state.core.check_tags(&loaded.tags)?;
-            Ok(Loaded { payload: self.state.encode(&self.answers[index])?, ..loaded })
+            self.state.to_store(&self.answers[index], settings)
         };
-        indices.iter().zip(values.into_iter().zip(loaded)).map(&mut settle).collect()
+        indices.iter().zip(values.into_iter().zip(settings)).map(store).collect()
     }
 }
 
 impl Caller for Loading<'_> {
     fn context(&self) -> Context {
-        context()
+        context::current()
     }
 
     fn accept(&mut self, index: usize, found: &Found) -> Result<bool> {
@@ -133,21 +131,23 @@ impl Caller for Loading<'_> {
     }
 
     fn refresh_later(&mut self, indices: &[usize], min_fresh: Millis) -> Result<bool> {
-        let (Loader::OfOne(loader) | Loader::OfMany(loader)) = self.loader;
-        let refresh = Refresh {
-            cache: self.cache.shallow_clone(),
-            loader: loader.to_closure()?,
-            is_batch: matches!(self.loader, Loader::OfMany(_)),
-            names: indices.iter().map(|&index| self.names[index].shallow_clone()).collect(),
-            request: self.request.clone(),
-            min_fresh,
-        };
-        refresh.schedule()
+        let (Loader::Single(loader) | Loader::Batch(loader)) = self.loader;
+        let (cache, closure) = (self.cache.shallow_clone(), loader.to_closure()?);
+        let (is_batch, request) = (matches!(self.loader, Loader::Batch(_)), self.request.clone());
+        let names: Vec<Zval> = indices.iter().map(|&index| self.names[index].shallow_clone()).collect();
+        // It takes its leases only when it runs, so one that never runs blocks nobody.
+        refresh::defer(move || {
+            let (state, loader) = (CLASS.state(&cache)?, Callable::new(&closure).expect("a closure"));
+            let loader = if is_batch { Loader::Batch(loader) } else { Loader::Single(loader) };
+            let keys =
+                names.iter().map(|name| state.core.key(zend::bytes(name))).collect::<Result<Vec<_>>>()?;
+            let keys: Vec<&Key> = keys.iter().collect();
+            let due = state.core.still_cached(&keys)?;
+            let mut loading = Loading::new(state, &cache, loader, &names, &request);
+            let outcome = state.core.refresh(&keys, &due, min_fresh, &request, &mut loading);
+            loading.finish(outcome).map(drop)
+        })
     }
-}
-
-pub fn context() -> Context {
-    Context { coroutine: swoole::coroutine_id(), fiber: zend::fiber_id() }
 }
 
 /// Calls a loader of many keys, and returns each name's value: null if it was left out.

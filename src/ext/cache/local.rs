@@ -1,10 +1,10 @@
-//! Hits on this host: on a value that is kept decoded, as an image or a worker copy, or on the table.
+//! Hits on this host: on a decoded value (an image or a worker copy), or on the table in shared memory.
 
 use std::mem;
 
 use ext_php_rs::types::{ZendStr, Zval};
 
-use super::State;
+use super::state::State;
 use crate::cache::{self, Found, Validator};
 use crate::clock::Millis;
 use crate::error::Result;
@@ -14,25 +14,26 @@ use crate::ext::zend::{IntoValue, layout};
 use crate::metrics::Read;
 use crate::shm::images::Key;
 
-/// A process that keeps decoding reads more of the table than its processor can keep pages for.
-const DECODES_A_SAMPLE: u64 = 4096;
+/// A process that decodes often reads more pages of the table than the TLB holds, so one decode in
+/// this many asks for a huge page.
+const DECODES_PER_SAMPLE: u64 = 4096;
 
 impl State {
     /// PHP's hash of similar keys differs only in its low bits, so it is spread. No step loses a bit,
     /// so equal names have equal hashes only in one scope.
     #[inline(always)]
-    fn kept_key<'a>(&self, name: &'a ZendStr) -> Key<'a> {
+    fn decoded_key<'a>(&self, name: &'a ZendStr) -> Key<'a> {
         let hash = (layout::hash_of(name) ^ self.scope).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         Key { hash, bytes: layout::text(name) }
     }
 
-    /// The whole of a hit that decodes nothing. `out` holds null, and still does after a miss.
+    /// A hit on an image or a worker copy. `out` holds null, and still does after a miss.
     #[inline(always)]
-    pub(super) fn read_kept(&self, name: &ZendStr, out: &mut Zval) -> Result<bool> {
+    pub(super) fn read_decoded(&self, name: &ZendStr, out: &mut Zval) -> Result<bool> {
         if !self.core.may_keep_locally(layout::text(name)) {
             return Ok(false);
         }
-        let key = self.kept_key(name);
+        let key = self.decoded_key(name);
         // No closure: one that is not inlined costs a tenth of a hit.
         let form = if let Some(images) = self.images
             && let Some(form) = images.read(key, self.watch, out)
@@ -51,6 +52,7 @@ impl State {
         Ok(is_hit)
     }
 
+    /// Replaces the plan in `out` with the objects that it describes.
     #[inline(never)]
     fn build_in_place(&self, out: &mut Zval) -> Result<bool> {
         let mut plan = Zval::new();
@@ -60,7 +62,7 @@ impl State {
         Ok(value.map(|value| value.write_to(out)).is_some())
     }
 
-    /// A plain hit in the table. `None` says nothing of whether the key is cached.
+    /// A plain hit in the table. After `None` the key may still be cached: only a full read can tell.
     #[inline(always)]
     pub(super) fn read_shared(&self, name: &ZendStr) -> Result<Option<Zval>> {
         if !self.core.is_local {
@@ -101,8 +103,8 @@ impl State {
     ) -> Result<Option<Zval>> {
         let Some(decoded) = self.codec.parse(payload)? else { return Ok(None) };
         if let Some(validator) = validator.filter(|_| decoded.form != Form::Objects) {
-            let key = self.kept_key(name);
-            if self.decodes.replace(self.decodes.get() + 1) % DECODES_A_SAMPLE == DECODES_A_SAMPLE - 1 {
+            let key = self.decoded_key(name);
+            if self.decodes.replace(self.decodes.get() + 1) % DECODES_PER_SAMPLE == DECODES_PER_SAMPLE - 1 {
                 host()?.segment.prefer_huge_page(validator.version_stamp_address());
             }
             if !self.images.is_some_and(|images| images.offer(key, self.watch, &decoded, &validator)) {

@@ -1,77 +1,81 @@
-//! The constructor.
+//! The constructor and its options.
+//!
+//! To add one: declare it last in `methods!`, read it below, and describe it in `stubs/Cache.php` and
+//! `docs/cache.md`. `tests/run tests/extension/stubs.phpt` prints what those two lack.
 
-use ext_php_rs::types::Zval;
-
-use super::{CLASS, FALLBACK_SLOT, State, names, worker};
+use super::state::{CLASS, FALLBACK_SLOT, State};
+use super::worker;
 use crate::cache::{Cache, HotLife, Pattern, Policy, cannot_carry};
 use crate::clock::{self, Millis};
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::ext::address::redis_client;
 use crate::ext::codec::{AllowedClasses, Codec};
 use crate::ext::images::ImageReader;
-use crate::ext::zend::{self, Call};
-use crate::ext::{address, filter, host, tracker};
+use crate::ext::zend::{self, Arg, kind, methods};
+use crate::ext::{filter, host, tracker};
 use crate::guard::RateLimiter;
 use crate::shm::Priority;
 
-pub const SIGNATURE: &str = "__construct(?string $dsn = null, string $prefix = 'preheat:', float $ttl = 3600, \
-    float $nullTtl = 60, float $jitter = 0.1, bool $local = true, float $lockTtl = 5, float $lockWait = 30, \
-    ?HotTracker $tracker = null, float $staleTtl = 0, float $staleIfError = 0, ?BloomFilter $filter = null, \
-    string $codec = 'native', array|bool $allowedClasses = true, float $earlyRefresh = 0, \
-    ?float $hotTtl = null, ?float $hotMaxAge = null, bool $hotSetComplete = false, array $priorities = [], \
-    array $remoteOnly = [], ?float $maxLoadsPerSecond = null, ?callable $fallback = null)";
-
-const DSN: usize = 0;
-const PREFIX: usize = 1;
-const TTL: usize = 2;
-const NULL_TTL: usize = 3;
-const JITTER: usize = 4;
-const LOCAL: usize = 5;
-const LOCK_TTL: usize = 6;
-const LOCK_WAIT: usize = 7;
-const TRACKER: usize = 8;
-const STALE_TTL: usize = 9;
-const STALE_IF_ERROR: usize = 10;
-const FILTER: usize = 11;
-const CODEC: usize = 12;
-const ALLOWED_CLASSES: usize = 13;
-const EARLY_REFRESH: usize = 14;
-const HOT_TTL: usize = 15;
-const HOT_MAX_AGE: usize = 16;
-const HOT_SET_COMPLETE: usize = 17;
-const PRIORITIES: usize = 18;
-const REMOTE_ONLY: usize = 19;
-const MAX_LOADS_PER_SECOND: usize = 20;
-const FALLBACK: usize = 21;
+methods! {
+    __construct(
+        dsn: ?string = null,
+        prefix: string = "preheat:",
+        ttl: float = 3600,
+        nullTtl: float = 60,
+        jitter: float = 0.1,
+        local: bool = true,
+        lockTtl: float = 5,
+        lockWait: float = 30,
+        tracker: ?HotTracker = null,
+        staleTtl: float = 0,
+        staleIfError: float = 0,
+        filter: ?BloomFilter = null,
+        codec: string = "native",
+        allowedClasses: array|bool = true,
+        earlyRefresh: float = 0,
+        hotTtl: ?float = null,
+        hotMaxAge: ?float = null,
+        hotSetComplete: bool = false,
+        priorities: array = [],
+        remoteOnly: array = [],
+        maxLoadsPerSecond: ?float = null,
+        fallback: ?callable = null,
+    ) => construct;
+}
 
 const LONGEST_PREFIX: usize = 512;
-/// `hotMaxAge` in `hotTtl`s, unless it is given.
+/// Without `hotMaxAge`, the limit is this many times `hotTtl`.
 const DEFAULT_HOT_AGE: Millis = 10;
 
-pub fn construct(call: &Call) -> Result<()> {
-    let client = address::client(call, DSN)?;
-    let prefix = call.optional(PREFIX, Call::bytes)?.unwrap_or(b"preheat:");
+fn construct(call: &args::__construct) -> Result<()> {
+    let client = call.dsn().map(redis_client)?;
+    let prefix = call.prefix().bytes()?;
     if prefix.len() > LONGEST_PREFIX {
-        return Err(call.value_error(PREFIX, &format!("must have at most {LONGEST_PREFIX} bytes")));
+        return Err(call.prefix().value_error(&format!("must have at most {LONGEST_PREFIX} bytes")));
     }
     let (policy, codec) = (policy(call)?, codec(call)?);
-    let is_local = call.optional(LOCAL, Call::bool)?.unwrap_or(true);
+    let is_local = call.local().bool()?;
     if client.is_none() && (!is_local || !policy.remote_only.is_empty()) {
-        let number = if is_local { REMOTE_ONLY } else { LOCAL };
-        return Err(call.value_error(number, "needs a Redis address: without one, all entries are local"));
+        let problem = "needs a Redis address: without one, all entries are local";
+        return Err(if is_local {
+            call.remoteOnly().value_error(problem)
+        } else {
+            call.local().value_error(problem)
+        });
     }
     if codec == Codec::Json {
-        check_bare(&policy)?;
+        check_json_options(&policy)?;
     }
-    let tracker = call.nullable(TRACKER, tracker::of)?;
+    let tracker = call.tracker().map(|tracker| tracker.state(&tracker::CLASS).copied())?;
     if tracker.is_none() && policy.hot.is_some() {
-        return Err(call.value_error(HOT_TTL, "needs a tracker, which tells hot keys from cold ones"));
+        return Err(call.hotTtl().value_error("needs a tracker, which tells hot keys from cold ones"));
     }
-    let filter = call.nullable(FILTER, |call, number| filter::of(call.object(number, &filter::CLASS)?))?;
-    let limiter = call.nullable(MAX_LOADS_PER_SECOND, Call::positive)?.filter(|rate| rate.is_finite());
+    let filter = call.filter().map(|filter| filter.state(&filter::CLASS).copied())?;
+    let limiter = call.maxLoadsPerSecond().map(Arg::positive)?.filter(|rate| rate.is_finite());
     let limiter = limiter.map(|rate| {
         RateLimiter::get(host()?.segment, client, &[b"loads of ", prefix].concat(), rate, rate.ceil() as u64)
     });
-    let fallback = call.nullable(FALLBACK, |call, number| call.callable(number)?.to_closure())?;
+    let fallback = call.fallback().map(Arg::closure)?;
 
     let worker::Scope { levels, id, copies } = worker::scope(client, prefix, codec == Codec::Json)?;
     let watch = levels.watch().inspect(|watch| watch.stand_by());
@@ -88,35 +92,29 @@ pub fn construct(call: &Call) -> Result<()> {
     Ok(())
 }
 
-fn policy(call: &Call) -> Result<Policy> {
-    let default = Policy::default();
+fn policy(call: &args::__construct) -> Result<Policy> {
     Ok(Policy {
-        ttl: call.optional(TTL, Call::span)?.unwrap_or(default.ttl),
-        null_ttl: call.optional(NULL_TTL, Call::span_or_zero)?.unwrap_or(default.null_ttl),
-        jitter: call.optional(JITTER, factor)?.unwrap_or(default.jitter),
-        lock_ttl: call.optional(LOCK_TTL, Call::span)?.unwrap_or(default.lock_ttl),
-        lock_wait: call.optional(LOCK_WAIT, Call::span_or_zero)?.unwrap_or(default.lock_wait),
-        stale_ttl: call.optional(STALE_TTL, Call::span_or_zero)?.unwrap_or(0),
-        stale_if_error: call.optional(STALE_IF_ERROR, Call::span_or_zero)?.unwrap_or(0),
-        early_refresh: call.optional(EARLY_REFRESH, factor)?.unwrap_or(0.0),
+        ttl: call.ttl().duration()?,
+        null_ttl: call.nullTtl().duration_or_zero()?,
+        jitter: call.jitter().finite(Arg::not_negative)?,
+        lock_ttl: call.lockTtl().duration()?,
+        lock_wait: call.lockWait().duration_or_zero()?,
+        stale_ttl: call.staleTtl().duration_or_zero()?,
+        stale_if_error: call.staleIfError().duration_or_zero()?,
+        early_refresh: call.earlyRefresh().finite(Arg::not_negative)?,
         hot: hot_life(call)?,
-        is_complete: call.optional(HOT_SET_COMPLETE, Call::bool)?.unwrap_or(false),
-        priorities: call.optional(PRIORITIES, priorities)?.unwrap_or_default(),
-        remote_only: call.optional(REMOTE_ONLY, patterns)?.unwrap_or_default(),
+        is_complete: call.hotSetComplete().bool()?,
+        priorities: priorities(call.priorities())?,
+        remote_only: patterns(call.remoteOnly())?,
     })
 }
 
-fn factor(call: &Call, number: usize) -> Result<f64> {
-    let factor = call.not_negative(number)?;
-    if factor.is_finite() { Ok(factor) } else { Err(call.value_error(number, "must be finite")) }
-}
-
-fn hot_life(call: &Call) -> Result<Option<HotLife>> {
-    match (call.nullable(HOT_TTL, Call::span)?, call.nullable(HOT_MAX_AGE, Call::span)?) {
+fn hot_life(call: &args::__construct) -> Result<Option<HotLife>> {
+    match (call.hotTtl().map(Arg::duration)?, call.hotMaxAge().map(Arg::duration)?) {
         (None, None) => Ok(None),
-        (None, Some(_)) => Err(call.value_error(HOT_MAX_AGE, "needs hotTtl")),
+        (None, Some(_)) => Err(call.hotMaxAge().value_error("needs hotTtl")),
         (Some(ttl), Some(max_age)) if max_age < ttl => {
-            Err(call.value_error(HOT_MAX_AGE, "must be at least hotTtl"))
+            Err(call.hotMaxAge().value_error("must be at least hotTtl"))
         }
         (Some(ttl), max_age) => {
             let ttl = ttl.min(clock::LONGEST);
@@ -125,14 +123,14 @@ fn hot_life(call: &Call) -> Result<Option<HotLife>> {
     }
 }
 
-fn priorities(call: &Call, number: usize) -> Result<Vec<(Pattern, Priority)>> {
+fn priorities(given: Arg<kind::Array>) -> Result<Vec<(Pattern, Priority)>> {
     let mut priorities = Vec::new();
-    zend::for_each(call.array(number)?, |pattern, priority: &Zval| {
+    zend::for_each(given.array()?, |pattern, priority| {
         let priority = match priority.str() {
             Some("low") => Priority::Low,
             Some("normal") => Priority::Normal,
             Some("high") => Priority::High,
-            _ => return Err(call.value_error(number, "must map each pattern to 'low', 'normal' or 'high'")),
+            _ => return Err(given.value_error("must map each pattern to 'low', 'normal' or 'high'")),
         };
         priorities.push((Pattern::new(zend::bytes(&zend::key_of(pattern)?)), priority));
         Ok(())
@@ -140,26 +138,24 @@ fn priorities(call: &Call, number: usize) -> Result<Vec<(Pattern, Priority)>> {
     Ok(priorities)
 }
 
-fn patterns(call: &Call, number: usize) -> Result<Vec<Pattern>> {
-    Ok(names(call.array(number)?)?.iter().map(|pattern| Pattern::new(zend::bytes(pattern))).collect())
+fn patterns(given: Arg<kind::Array>) -> Result<Vec<Pattern>> {
+    Ok(zend::keys_of(given.array()?)?.iter().map(|pattern| Pattern::new(zend::bytes(pattern))).collect())
 }
 
-fn codec(call: &Call) -> Result<Codec> {
-    let allowed = call.optional(ALLOWED_CLASSES, |call, number| match call.value(number) {
-        given if given.is_array() || given.is_bool() => AllowedClasses::from_value(given),
-        _ => Err(call.type_error(number, "array|bool")),
-    })?;
-    match call.optional(CODEC, Call::bytes)?.unwrap_or(b"native") {
-        b"native" => Ok(Codec::Native {
-            allowed: allowed.unwrap_or(AllowedClasses::All),
-            writes_plans: !host()?.settings.has_compatible_writes,
-        }),
+fn codec(call: &args::__construct) -> Result<Codec> {
+    let allowed = match call.allowedClasses().value() {
+        given if given.is_array() || given.is_bool() => AllowedClasses::from_value(given)?,
+        _ => return Err(call.allowedClasses().type_error("array|bool")),
+    };
+    match call.codec().bytes()? {
+        b"native" => Ok(Codec::Native { allowed, writes_plans: !host()?.settings.has_compatible_writes }),
         b"json" => Ok(Codec::Json),
-        _ => Err(call.value_error(CODEC, "must be 'native' or 'json'")),
+        _ => Err(call.codec().value_error("must be 'native' or 'json'")),
     }
 }
 
-fn check_bare(policy: &Policy) -> Result<(), Error> {
+/// A JSON entry has no header, in which these options keep their times.
+fn check_json_options(policy: &Policy) -> Result<()> {
     let options = [
         ("staleTtl", policy.stale_ttl > 0),
         ("staleIfError", policy.stale_if_error > 0),

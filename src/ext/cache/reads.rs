@@ -1,52 +1,64 @@
-//! The methods that read. Each tries for a value that is kept decoded, and leaves the rest out of line.
+//! The methods that read. Each looks for a decoded value first, inline, and leaves the rest to a
+//! function that is not inlined.
 
 use std::collections::HashMap;
 
 use ext_php_rs::types::{ZendStr, Zval};
 
 use super::loading::{Loader, Loading};
-use super::{CLASS, State, names};
+use super::state::{CLASS, State};
 use crate::cache::{Found, Key, Request};
 use crate::clock::{self, Millis};
 use crate::error::Result;
-use crate::ext::zend::{self, Array, Call, IntoValue, layout, zend_str};
+use crate::ext::zend::{self, Arg, Array, Call, IntoValue, layout, methods, zend_str};
 
-pub fn remember(call: &Call) -> Result<()> {
-    let (state, name) = (call.state(&CLASS)?, call.string(0)?);
-    call.nullable(1, Call::positive)?;
-    call.callable(2)?;
-    call.optional(3, Call::array)?;
-    if call.with_result(|out| state.read_kept(name, out))? {
+methods! {
+    remember(key: string, ttl: ?float, loader: callable, tags: array = []) -> mixed => remember;
+    rememberMany(keys: array, ttl: ?float, loader: callable, tags: array = []) -> array => remember_many;
+    get(key: string, default: mixed = null) -> mixed => get;
+    getMany(keys: array) -> array => get_many;
+    has(key: string) -> bool => has;
+    ttl(key: string) -> ?float => ttl;
+}
+
+fn remember(call: &args::remember) -> Result<()> {
+    let (state, name) = (call.state(&CLASS)?, call.key().string()?);
+    // A hit uses none of these, but a wrong one must fail on a hit too.
+    call.ttl().map(Arg::positive)?;
+    call.loader().callable()?;
+    call.tags().array()?;
+    if call.with_result(|out| state.read_decoded(name, out))? {
         Ok(())
     } else {
-        remember_below(call, state, name)
+        remember_slow(call, state, name)
     }
 }
 
 #[inline(never)]
-fn remember_below(call: &Call, state: &State, name: &ZendStr) -> Result<()> {
+fn remember_slow(call: &args::remember, state: &State, name: &ZendStr) -> Result<()> {
     let value = match state.read_shared(name)? {
         Some(value) => value,
         None => {
-            let (names, key) = ([call.value(0).shallow_clone()], state.key_to_read(name)?);
-            load(call, state, Loader::OfOne(call.callable(2)?), &names, &[&key])?.swap_remove(0)
+            let (names, key) = ([call.key().passed().shallow_clone()], state.key_to_read(name)?);
+            let loader = Loader::Single(call.loader().callable()?);
+            load(call, loader, &names, &[&key], state.request(call.ttl(), call.tags())?)?.swap_remove(0)
         }
     };
     call.with_result(|out| value.write_to(out));
     Ok(())
 }
 
-pub fn remember_many(call: &Call) -> Result<Array> {
-    let (state, names) = (call.state(&CLASS)?, names(call.array(0)?)?);
-    call.nullable(1, Call::positive)?;
-    let loader = Loader::OfMany(call.callable(2)?);
-    call.optional(3, Call::array)?;
-    // Each name's kept value, or else its index among the distinct names that have none.
+fn remember_many(call: &args::rememberMany) -> Result<Array> {
+    let (state, names) = (call.state(&CLASS)?, zend::keys_of(call.keys().array()?)?);
+    call.ttl().map(Arg::positive)?;
+    let loader = Loader::Batch(call.loader().callable()?);
+    call.tags().array()?;
+    // Each name's decoded value, or else its index among the distinct names that have none.
     let mut sources: Vec<Result<Zval, usize>> = Vec::with_capacity(names.len());
     let (mut missing, mut keys, mut indices) = (Vec::new(), Vec::new(), HashMap::new());
     for name in &names {
         let source = state
-            .kept(zend_str(name))?
+            .decoded(zend_str(name))?
             .ok_or_else(|| *indices.entry(zend::bytes(name)).or_insert(keys.len()));
         if matches!(source, Err(index) if index == keys.len()) {
             missing.push(name.shallow_clone());
@@ -55,7 +67,10 @@ pub fn remember_many(call: &Call) -> Result<Array> {
         sources.push(source);
     }
     let keys: Vec<&Key> = keys.iter().collect();
-    let answers = if keys.is_empty() { Vec::new() } else { load(call, state, loader, &missing, &keys)? };
+    let answers = match keys.is_empty() {
+        true => Vec::new(),
+        false => load(call, loader, &missing, &keys, state.request(call.ttl(), call.tags())?)?,
+    };
     let mut values = Array::with_capacity(names.len());
     for (name, source) in names.iter().zip(sources) {
         values.set(name, source.unwrap_or_else(|index| answers[index].shallow_clone()));
@@ -63,42 +78,40 @@ pub fn remember_many(call: &Call) -> Result<Array> {
     Ok(values)
 }
 
-fn load(call: &Call, state: &State, loader: Loader, names: &[Zval], keys: &[&Key]) -> Result<Vec<Zval>> {
-    let request = Request { ttl: call.nullable(1, Call::span)?, tags: state.tags(call, 3)? };
-    let cache = call.this();
+fn load(call: &Call, loader: Loader, names: &[Zval], keys: &[&Key], request: Request) -> Result<Vec<Zval>> {
+    let (state, cache) = (call.state(&CLASS)?, call.this());
     let mut loading = Loading::new(state, &cache, loader, names, &request);
     let outcome = state.core.remember(keys, &request, &mut loading);
     loading.finish(outcome)
 }
 
-pub fn get(call: &Call) -> Result<()> {
-    let (state, name) = (call.state(&CLASS)?, call.string(0)?);
-    if call.with_result(|out| state.read_kept(name, out))? { Ok(()) } else { get_below(call, state, name) }
+fn get(call: &args::get) -> Result<()> {
+    let (state, name) = (call.state(&CLASS)?, call.key().string()?);
+    if call.with_result(|out| state.read_decoded(name, out))? { Ok(()) } else { get_slow(call, state, name) }
 }
 
 #[inline(never)]
-fn get_below(call: &Call, state: &State, name: &ZendStr) -> Result<()> {
-    let default = || (call.count() > 1).then(|| call.value(1).shallow_clone());
-    let value = state.read_below(name)?.or_else(default);
+fn get_slow(call: &args::get, state: &State, name: &ZendStr) -> Result<()> {
+    let value = state.read_encoded(name)?.unwrap_or_else(|| call.default().value().shallow_clone());
     call.with_result(|out| value.write_to(out));
     Ok(())
 }
 
-pub fn get_many(call: &Call) -> Result<Array> {
-    let (state, names) = (call.state(&CLASS)?, names(call.array(0)?)?);
-    let (mut kept, mut keys) = (Vec::with_capacity(names.len()), Vec::new());
+fn get_many(call: &args::getMany) -> Result<Array> {
+    let (state, names) = (call.state(&CLASS)?, zend::keys_of(call.keys().array()?)?);
+    let (mut decoded, mut keys) = (Vec::with_capacity(names.len()), Vec::new());
     for name in names.iter().map(zend_str) {
-        let value = state.kept(name)?;
+        let value = state.decoded(name)?;
         if value.is_none() {
-            keys.reserve(names.len() - kept.len());
+            keys.reserve(names.len() - decoded.len());
             keys.push(state.key_to_read(name)?);
         }
-        kept.push(value);
+        decoded.push(value);
     }
-    let mut below = keys.iter().zip(state.core.read_many(&keys.iter().collect::<Vec<_>>(), false)?);
+    let mut fetched = keys.iter().zip(state.core.read_many(&keys.iter().collect::<Vec<_>>(), false)?);
     let (mut values, now) = (Array::with_capacity(names.len()), clock::now());
-    for (name, mut value) in names.iter().zip(kept) {
-        if let Some((key, found)) = value.is_none().then(|| below.next()).flatten() {
+    for (name, mut value) in names.iter().zip(decoded) {
+        if let Some((key, found)) = value.is_none().then(|| fetched.next()).flatten() {
             value = state.serve_or_miss(zend_str(name), key, found, now)?;
         }
         value.into_iter().for_each(|value| values.set(name, value));
@@ -107,15 +120,15 @@ pub fn get_many(call: &Call) -> Result<Array> {
 }
 
 /// Decodes the value, since one that cannot be decoded is a miss.
-pub fn has(call: &Call) -> Result<bool> {
-    let (state, name) = (call.state(&CLASS)?, call.string(0)?);
-    Ok(state.kept(name)?.is_some() || state.read_below(name)?.is_some())
+fn has(call: &args::has) -> Result<bool> {
+    let (state, name) = (call.state(&CLASS)?, call.key().string()?);
+    Ok(state.decoded(name)?.is_some() || state.read_encoded(name)?.is_some())
 }
 
 /// Not a read of the value, so neither the tracker nor the hit rate counts it.
-pub fn ttl(call: &Call) -> Result<Option<f64>> {
+fn ttl(call: &args::ttl) -> Result<Option<f64>> {
     let state = call.state(&CLASS)?;
-    let Some(found) = state.core.read(&state.core.key(call.bytes(0)?)?, true)? else {
+    let Some(found) = state.core.read(&state.core.key(call.key().bytes()?)?, true)? else {
         return Ok(None);
     };
     let left = found.fresh_left(clock::now()).max(1);
@@ -123,13 +136,15 @@ pub fn ttl(call: &Call) -> Result<Option<f64>> {
 }
 
 impl State {
+    /// Also records the read in the tracker.
     #[inline]
     fn key_to_read(&self, name: &ZendStr) -> Result<Key> {
         self.core.key(layout::text(name)).inspect(|key| self.core.record(key.name()))
     }
 
+    /// From shared memory, or else from Redis.
     #[inline(always)]
-    fn read_below(&self, name: &ZendStr) -> Result<Option<Zval>> {
+    fn read_encoded(&self, name: &ZendStr) -> Result<Option<Zval>> {
         self.read_shared(name)?.map_or_else(|| self.read_in_full(name), |value| Ok(Some(value)))
     }
 
@@ -139,9 +154,9 @@ impl State {
         self.serve_or_miss(name, &key, self.core.read(&key, false)?, clock::now())
     }
 
-    fn kept(&self, name: &ZendStr) -> Result<Option<Zval>> {
+    fn decoded(&self, name: &ZendStr) -> Result<Option<Zval>> {
         let mut value = Zval::new();
-        Ok(self.read_kept(name, &mut value)?.then_some(value))
+        Ok(self.read_decoded(name, &mut value)?.then_some(value))
     }
 
     #[inline]

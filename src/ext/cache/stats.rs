@@ -1,13 +1,17 @@
 //! `Cache::stats()`.
 
-use super::CLASS;
+use super::state::CLASS;
 use crate::clock;
 use crate::error::Result;
 use crate::ext::host;
-use crate::ext::zend::{Array, Call, IntoValue};
+use crate::ext::zend::{Array, IntoValue, methods};
 use crate::shm::images::Images;
 
-pub fn stats(call: &Call) -> Result<Array> {
+methods! {
+    stats() -> array => stats;
+}
+
+fn stats(call: &args::stats) -> Result<Array> {
     let state = call.state(&CLASS)?;
     let counts =
         state.core.levels.metrics.totals().into_iter().map(|(name, count)| (name, count.into_value()));

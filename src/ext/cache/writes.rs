@@ -4,32 +4,45 @@ use std::mem;
 
 use ext_php_rs::types::Zval;
 
-use super::{CLASS, State};
+use super::state::{CLASS, State};
 use crate::cache::{Key, Request};
 use crate::error::{Error, Result};
-use crate::ext::swoole;
-use crate::ext::zend::{self, Call};
+use crate::ext::zend::{self, Arg, methods};
+use crate::wait;
 
-/// `setMany` sends what it has at either limit, so that a generator takes flat memory.
-const KEYS_A_TRIP: usize = 10_000;
-const BYTES_A_TRIP: usize = 16 << 20;
-
-pub fn set(call: &Call) -> Result<bool> {
-    let state = call.state(&CLASS)?;
-    let (key, ttl) = (state.core.key(call.bytes(0)?)?, call.nullable(2, Call::span)?);
-    let tags = state.tags(call, 3)?;
-    state.core.set(&[(key, state.encode(call.value(1))?)], ttl, &tags)
+methods! {
+    set(key: string, value: mixed, ttl: ?float = null, tags: array = []) -> bool => set;
+    setMany(values: iterable, ttl: ?float = null, tags: array = []) -> bool => set_many;
+    add(key: string, value: mixed, ttl: ?float = null) -> bool => add;
+    increment(key: string, by: int = 1) -> int => increment;
+    update(key: string, writer: callable, replace: bool = false, ttl: ?float = null, tags: array = [])
+        -> mixed => update;
+    delete(keys: ...string) -> bool => delete;
+    invalidateTags(tags: ...string) -> bool => invalidate_tags;
+    clear(keyPrefix: string = "") -> bool => |call| call.state(&CLASS)?.core.clear(call.keyPrefix().bytes()?);
 }
 
-pub fn set_many(call: &Call) -> Result<bool> {
+/// `setMany` sends what it has at either limit, so that a generator runs in constant memory.
+const KEYS_PER_BATCH: usize = 10_000;
+const BYTES_PER_BATCH: usize = 16 << 20;
+
+fn set(call: &args::set) -> Result<bool> {
     let state = call.state(&CLASS)?;
-    let (values, ttl, tags) = (call.iterable(0)?, call.nullable(1, Call::span)?, state.tags(call, 2)?);
+    let key = state.core.key(call.key().bytes()?)?;
+    let Request { ttl, tags } = state.request(call.ttl(), call.tags())?;
+    state.core.set(&[(key, state.encode(call.value().value())?)], ttl, &tags)
+}
+
+fn set_many(call: &args::setMany) -> Result<bool> {
+    let state = call.state(&CLASS)?;
+    let (values, Request { ttl, tags }) =
+        (call.values().iterable()?, state.request(call.ttl(), call.tags())?);
     let (mut batch, mut bytes, mut all_stored) = (Vec::new(), 0, true);
     zend::for_each(values, |name, value| {
         let (key, payload) = (state.core.key(zend::bytes(&zend::key_of(name)?))?, state.encode(value)?);
         bytes += payload.len();
         batch.push((key, payload));
-        if batch.len() == KEYS_A_TRIP || bytes >= BYTES_A_TRIP {
+        if batch.len() == KEYS_PER_BATCH || bytes >= BYTES_PER_BATCH {
             all_stored &= state.core.set(&mem::take(&mut batch), ttl, &tags)?;
             bytes = 0;
         }
@@ -38,28 +51,28 @@ pub fn set_many(call: &Call) -> Result<bool> {
     Ok((batch.is_empty() || state.core.set(&batch, ttl, &tags)?) && all_stored)
 }
 
-pub fn add(call: &Call) -> Result<bool> {
+fn add(call: &args::add) -> Result<bool> {
     let state = call.state(&CLASS)?;
-    let (key, ttl) = (state.core.key(call.bytes(0)?)?, call.nullable(2, Call::span)?);
-    state.core.add(&key, &state.encode(call.value(1))?, ttl)
+    let (key, ttl) = (state.core.key(call.key().bytes()?)?, call.ttl().map(Arg::duration)?);
+    state.core.add(&key, &state.encode(call.value().value())?, ttl)
 }
 
-pub fn increment(call: &Call) -> Result<i64> {
+fn increment(call: &args::increment) -> Result<i64> {
     let cache = &call.state(&CLASS)?.core;
-    cache.increment(&cache.key(call.bytes(0)?)?, call.optional(1, Call::int)?.unwrap_or(1))
+    cache.increment(&cache.key(call.key().bytes()?)?, call.by().int()?)
 }
 
-pub fn update(call: &Call) -> Result<Zval> {
+fn update(call: &args::update) -> Result<Zval> {
     let state = call.state(&CLASS)?;
-    let (key, writer) = (state.core.key(call.bytes(0)?)?, call.callable(1)?);
-    let replaces = call.optional(2, Call::bool)?.unwrap_or(false);
-    let request = Request { ttl: call.nullable(3, Call::span)?, tags: state.tags(call, 4)? };
+    let (key, writer) = (state.core.key(call.key().bytes()?)?, call.writer().callable()?);
+    let replaces = call.replace().bool()?;
+    let request = state.request(call.ttl(), call.tags())?;
     let (mut result, mut thrown) = (Zval::new(), None);
     let write = || {
-        let written = writer.call(&[call.value(0).shallow_clone()]).and_then(|value| {
+        let written = writer.call(&[call.key().passed().shallow_clone()]).and_then(|value| {
             result = value;
             // A cancelled coroutine's writer returns with whatever it had.
-            if replaces && !swoole::is_cancelled() { state.encode(&result) } else { Ok(Vec::new()) }
+            if replaces && !wait::is_cancelled() { state.encode(&result) } else { Ok(Vec::new()) }
         });
         // The entry must go even so, as the write may have been committed first.
         if written == Err(Error::Thrown) {
@@ -74,17 +87,13 @@ pub fn update(call: &Call) -> Result<Zval> {
     }
 }
 
-pub fn delete(call: &Call) -> Result<bool> {
+fn delete(call: &args::delete) -> Result<bool> {
     let State { core, .. } = call.state(&CLASS)?;
-    let keys = call.rest(0)?.into_iter().map(|name| core.key(name)).collect::<Result<Vec<Key>>>()?;
+    let keys = call.keys().all()?.into_iter().map(|name| core.key(name)).collect::<Result<Vec<Key>>>()?;
     Ok(keys.is_empty() || core.delete(&keys.iter().collect::<Vec<_>>())?)
 }
 
-pub fn invalidate_tags(call: &Call) -> Result<bool> {
-    let tags: Vec<Vec<u8>> = call.rest(0)?.into_iter().map(<[u8]>::to_vec).collect();
+fn invalidate_tags(call: &args::invalidateTags) -> Result<bool> {
+    let tags: Vec<Vec<u8>> = call.tags().all()?.into_iter().map(<[u8]>::to_vec).collect();
     Ok(tags.is_empty() || call.state(&CLASS)?.core.invalidate_tags(&tags)?)
-}
-
-pub fn clear(call: &Call) -> Result<bool> {
-    call.state(&CLASS)?.core.clear(call.optional(0, Call::bytes)?.unwrap_or_default())
 }

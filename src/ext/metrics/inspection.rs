@@ -1,12 +1,11 @@
 //! `Metrics::inspect()`.
 
-use crate::cache::{EntryFacts, LeaseFacts};
+use crate::cache::{Cache, EntryFacts, LeaseFacts};
 use crate::clock::to_seconds;
 use crate::error::Result;
-use crate::ext::zend::{self, Array, Call, IntoValue};
+use crate::ext::zend::{self, Array, IntoValue};
 
-pub fn inspect(call: &Call) -> Result<Array> {
-    let (cache, name) = (super::cache_of(call)?, call.bytes(1)?);
+pub fn inspect(cache: &Cache, name: &[u8]) -> Result<Array> {
     let found = cache.inspect(&cache.key(name)?)?;
     let levels = [("shared", found.is_shared), ("redis", found.is_remote)];
     let levels = Array::list(levels.into_iter().filter(|(_, is_there)| *is_there).map(|(name, _)| name));

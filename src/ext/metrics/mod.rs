@@ -1,6 +1,5 @@
 //! `Preheat\Metrics`.
 
-pub mod hooks;
 mod inspection;
 
 use std::collections::BTreeMap;
@@ -8,9 +7,10 @@ use std::collections::BTreeMap;
 use ext_php_rs::types::Zval;
 use serde_json::Value;
 
-use super::zend::{self, Array, Call, Class, IntoValue};
-use super::{cache, host};
-use crate::clock::{self, FOREVER};
+use super::zend::{self, Arg, Array, Class, IntoValue, kind, methods};
+use super::{cache, hooks, host};
+use crate::cache::Cache;
+use crate::clock;
 use crate::error::Result;
 use crate::metrics::{Gauge, Gauges, label};
 use crate::monitor::{self, Publisher};
@@ -20,18 +20,19 @@ static CLASS: Class<()> = Class::new("Metrics");
 
 const MOST_LABELS: usize = 8;
 
+methods! {
+    #[static] prometheus() -> string => |_| Ok(monitor::exposition(&snapshot()?));
+    #[static] snapshot() -> array => |_| Ok(to_php(&snapshot()?));
+    #[static] gauge(name: string, value: float, labels: array = [], ttl: float = INF) -> void => gauge;
+    #[static] hook(hook: ?callable) -> void => |call| hooks::set(call.hook().map(Arg::closure)?);
+    #[static] fleet(cache: Cache) -> array => fleet;
+    #[static] inspect(cache: Cache, key: string) -> array
+        => |call| inspection::inspect(core_of(call.cache())?, call.key().bytes()?);
+    #[static] probe(cache: Cache, scan: int = 100000) -> ?array => probe;
+}
+
 pub fn register() {
-    CLASS
-        .declare()
-        .private_constructor()
-        .method("static prometheus(): string", |_: &Call| Ok(monitor::exposition(&snapshot()?)))
-        .method("static snapshot(): array", |_: &Call| Ok(to_php(&snapshot()?)))
-        .method("static gauge(string $name, float $value, array $labels = [], float $ttl = INF): void", gauge)
-        .method("static hook(?callable $hook): void", hooks::set)
-        .method("static fleet(Cache $cache): array", fleet)
-        .method("static inspect(Cache $cache, string $key): array", inspection::inspect)
-        .method("static probe(Cache $cache, int $scan = 100000): ?array", probe)
-        .register();
+    CLASS.declare().private_constructor().methods(METHODS).register();
     if host().is_ok_and(|host| host.settings.publishes_metrics) {
         remote::every_second(|| {
             let mut publisher = Publisher::new(host().expect("it was there before").table);
@@ -44,30 +45,27 @@ fn snapshot() -> Result<Value> {
     host().and_then(|host| monitor::snapshot(host.segment, host.table))
 }
 
-fn cache_of(call: &Call) -> Result<&crate::cache::Cache> {
-    Ok(&cache::CLASS.state(call.object(0, &cache::CLASS)?)?.core)
+fn core_of(cache: Arg<'_, kind::Mixed>) -> Result<&Cache> {
+    Ok(&cache.state(&cache::CLASS)?.core)
 }
 
-fn gauge(call: &Call) -> Result<()> {
-    let (name, value) = (monitor::check_gauge_name(call.bytes(0)?)?.to_owned(), call.float(1)?);
-    if !value.is_finite() {
-        return Err(call.value_error(1, "must be finite"));
-    }
-    let labels = call.optional(2, labels)?.unwrap_or_default();
-    let life = call.optional(3, Call::span)?.unwrap_or(FOREVER);
+fn gauge(call: &args::gauge) -> Result<()> {
+    let name = monitor::check_gauge_name(call.name().bytes()?)?.to_owned();
+    let value = call.value().finite(Arg::float)?;
+    let (labels, life) = (labels(call.labels())?, call.ttl().duration()?);
     Gauges::set(host()?.segment, &Gauge { name, labels, value }, clock::now(), life)
 }
 
-fn labels(call: &Call, number: usize) -> Result<BTreeMap<String, String>> {
+fn labels(given: Arg<kind::Array>) -> Result<BTreeMap<String, String>> {
     let mut labels = BTreeMap::new();
-    zend::for_each(call.array(number)?, |name, value| {
+    zend::for_each(given.array()?, |name, value| {
         if !value.is_string() && !value.is_long() {
-            return Err(call.value_error(number, "must map names to strings or ints"));
+            return Err(given.value_error("must map names to strings or ints"));
         }
         let name = monitor::check_label_name(zend::bytes(&zend::key_of(name)?))?.to_owned();
         labels.insert(name, label(zend::bytes(&zend::key_of(value)?)));
         if labels.len() > MOST_LABELS {
-            return Err(call.value_error(number, &format!("must have at most {MOST_LABELS} labels")));
+            return Err(given.value_error(&format!("must have at most {MOST_LABELS} labels")));
         }
         Ok(())
     })?;
@@ -76,8 +74,8 @@ fn labels(call: &Call, number: usize) -> Result<BTreeMap<String, String>> {
     Ok(labels)
 }
 
-fn fleet(call: &Call) -> Result<Array> {
-    let hosts = match cache_of(call)?.levels.client() {
+fn fleet(call: &args::fleet) -> Result<Array> {
+    let hosts = match core_of(call.cache())?.levels.client() {
         Some(client) => monitor::hosts(client)?,
         None => {
             let mut own = snapshot()?;
@@ -88,9 +86,9 @@ fn fleet(call: &Call) -> Result<Array> {
     Ok(Array::list(hosts.iter().map(to_php)))
 }
 
-fn probe(call: &Call) -> Result<Option<Zval>> {
-    let levels = cache_of(call)?.levels;
-    let most_keys = call.optional(1, |call, number| call.at_least(number, 0))?.unwrap_or(100_000);
+fn probe(call: &args::probe) -> Result<Option<Zval>> {
+    let levels = core_of(call.cache())?.levels;
+    let most_keys = call.scan().at_least(0)?;
     let facts = levels.client().map(|client| monitor::probe(client, &levels.prefix, most_keys as usize));
     Ok(facts.transpose()?.as_ref().map(to_php))
 }

@@ -9,7 +9,7 @@ use crate::ext::exceptions;
 use crate::ext::zend::{self, Array, Callable, IntoValue};
 use crate::sale::{Application, Product, Sale};
 
-/// In the order of the properties, and of the constructor's arguments.
+/// In the order of the campaign's private properties.
 #[derive(Clone, Copy)]
 pub enum Hook {
     Products,
@@ -91,7 +91,7 @@ impl Application for Hooks<'_> {
 
     fn excuse(&self, error: Error) -> Result<String> {
         match error {
-            Error::Thrown => zend::take_exception().map(|thrown| exceptions::describe(&thrown)).ok_or(error),
+            Error::Thrown => exceptions::take_description().ok_or(error),
             Error::Fatal | Error::Cancelled => Err(error),
             _ => Ok(error.to_string()),
         }

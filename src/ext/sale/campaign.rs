@@ -3,81 +3,76 @@
 use ext_php_rs::types::Zval;
 
 use super::application::{Hook, Hooks};
-use super::{PHASE, RESERVATION, stock, values};
+use super::enums::{PHASE, RESERVATION};
+use super::{stock, values};
 use crate::clock::{self, LONGEST, Millis};
 use crate::error::{Error, Result};
 use crate::ext::codec::{AllowedClasses, Codec};
-use crate::ext::zend::{self, Array, Call, Class, IntoValue};
+use crate::ext::zend::{self, Arg, Array, Call, Class, IntoValue, methods};
 use crate::sale::{Campaign, Order, Part, Phase, Report, Schedule, Standing};
 
-struct Configured {
+struct State {
     campaign: Campaign,
     per_user_limit: Option<u64>,
     hold: Millis,
     codec: Codec,
 }
 
-static CLASS: Class<Configured> = Class::new("Campaign");
+static CLASS: Class<State> = Class::new("Campaign");
 
-const FIRST_HOOK: usize = 4;
 /// The year 5138. A later time is surely in milliseconds.
 const LATEST: f64 = 1e11;
 
+methods! {
+    __construct(
+        dsn: string, name: string, startsAt: float, endsAt: float, products: callable,
+        details: ?callable = null, onStart: ?callable = null, onSales: ?callable = null,
+        onEnd: ?callable = null, perUserLimit: ?int = null, holdFor: float = 900.0,
+        warmAhead: float = 1800.0, keepFor: float = 86400.0, interval: float = 5.0, lockTtl: float = 60.0,
+        replicas: int = 0, replicaWait: float = 1.0, allowedClasses: array|bool = true,
+    ) => construct;
+    name() -> string => |call| Ok(zend::string(campaign(call)?.stock.name()));
+    stock() -> Stock => |call| Ok(stock::CLASS.instantiate(campaign(call)?.stock.clone()));
+    phase() -> Phase => |call| Ok(PHASE.case(campaign(call)?.state()?.phase()));
+    canEdit() -> bool => |call| Ok(campaign(call)?.state()?.phase() == Phase::Scheduled);
+    reserve(orderId: string, userId: string, items: array, perUserLimit: ?int = null) -> Reservation => reserve;
+    details() -> mixed => |call| read_one(call, Part::Details, b"");
+    product(sku: string) -> ?array => |call| read_one(call, Part::Products, call.sku().bytes()?);
+    products() -> array => |call| read(call, Part::Products, None).map(Array::map);
+    tick() -> array => |call| describe(call, &campaign(call)?.tick(&hooks(call)?)?);
+    state() -> array => |call| describe(call, &Report { state: campaign(call)?.state()?, done: Vec::new() });
+    warm() -> bool => |call| campaign(call)?.warm(&hooks(call)?);
+    recover(orders: iterable = []) -> bool => recover;
+}
+
 pub fn register() {
-    CLASS
-        .declare()
-        .private_slot("products")
-        .private_slot("details")
-        .private_slot("onStart")
-        .private_slot("onSales")
-        .private_slot("onEnd")
-        .method(
-            "__construct(string $dsn, string $name, float $startsAt, float $endsAt, callable $products, \
-             ?callable $details = null, ?callable $onStart = null, ?callable $onSales = null, \
-             ?callable $onEnd = null, ?int $perUserLimit = null, float $holdFor = 900.0, \
-             float $warmAhead = 1800.0, float $keepFor = 86400.0, float $interval = 5.0, float $lockTtl = 60.0, \
-             int $replicas = 0, float $replicaWait = 1.0, array|bool $allowedClasses = true)",
-            construct,
-        )
-        .method("name(): string", |call: &Call| Ok(zend::string(campaign(call)?.stock.name())))
-        .method("stock(): Stock", |call: &Call| Ok(stock::CLASS.instantiate(campaign(call)?.stock.clone())))
-        .method("phase(): Phase", |call: &Call| Ok(PHASE.case(campaign(call)?.state()?.phase())))
-        .method("canEdit(): bool", |call: &Call| Ok(campaign(call)?.state()?.phase() == Phase::Scheduled))
-        .method(
-            "reserve(string $orderId, string $userId, array $items, ?int $perUserLimit = null): Reservation",
-            reserve,
-        )
-        .method("details(): mixed", |call: &Call| read_one(call, Part::Details, b""))
-        .method("product(string $sku): ?array", |call: &Call| read_one(call, Part::Products, call.bytes(0)?))
-        .method("products(): array", |call: &Call| read(call, Part::Products, None).map(Array::map))
-        .method("tick(): array", |call: &Call| describe(call, &campaign(call)?.tick(&hooks(call)?)?))
-        .method("state(): array", |call: &Call| {
-            describe(call, &Report { state: campaign(call)?.state()?, done: Vec::new() })
-        })
-        .method("warm(): bool", |call: &Call| campaign(call)?.warm(&hooks(call)?))
-        .method("recover(iterable $orders = []): bool", recover)
+    let hooks = ["products", "details", "onStart", "onSales", "onEnd"];
+    hooks
+        .into_iter()
+        .fold(CLASS.declare(), |class, hook| class.private_slot(hook))
+        .methods(METHODS)
         .register();
 }
 
-fn construct(call: &Call) -> Result<()> {
-    let stock = stock::open(call, 15)?;
-    let (starts, ends) = (instant(call, 2)?, instant(call, 3)?);
+fn construct(call: &args::__construct) -> Result<()> {
+    let stock = stock::open(call.dsn(), call.name(), call.replicas(), call.replicaWait())?;
+    let (starts, ends) = (instant(call.startsAt())?, instant(call.endsAt())?);
     if ends <= starts {
-        return Err(call.value_error(3, "must be after $startsAt"));
+        return Err(call.endsAt().value_error("must be after $startsAt"));
     }
-    let mut closures = vec![Some(call.callable(FIRST_HOOK)?.to_closure()?)];
-    for at in FIRST_HOOK + 1..=FIRST_HOOK + Hook::End as usize {
-        closures.push(call.nullable(at, |call, at| call.callable(at)?.to_closure())?);
+    let mut closures = vec![Some(call.products().closure()?)];
+    for hook in [call.details(), call.onStart(), call.onSales(), call.onEnd()] {
+        closures.push(hook.map(Arg::closure)?);
     }
-    let span = |at, default| Ok::<_, Error>(call.optional(at, Call::span)?.unwrap_or(default).min(LONGEST));
-    let (per_user_limit, hold) = (stock::per_user_limit(call, 9)?, span(10, stock::HOLD)?);
+    let per_user_limit = call.perUserLimit().map(|limit| limit.at_least(1))?;
+    let hold = call.holdFor().duration()?.min(LONGEST);
     let schedule = Schedule {
         starts,
         ends,
-        warm_ahead: call.optional(11, Call::span)?.unwrap_or(1_800_000),
-        keep_for: span(12, 86_400_000)?,
-        interval: span(13, 5000)?,
-        lease: span(14, 60_000)?,
+        warm_ahead: call.warmAhead().duration()?,
+        keep_for: call.keepFor().duration()?.min(LONGEST),
+        interval: call.interval().duration()?.min(LONGEST),
+        lease: call.lockTtl().duration()?.min(LONGEST),
         takes_sales: closures[Hook::Sales as usize].is_some(),
     };
     if schedule.keep_for <= hold {
@@ -85,21 +80,18 @@ fn construct(call: &Call) -> Result<()> {
             "keepFor must be longer than holdFor, or the last holds would outlive the sale",
         ));
     }
-    let allowed = call.optional(17, |call, at| AllowedClasses::from_value(call.value(at)))?;
+    let allowed = AllowedClasses::from_value(call.allowedClasses().value())?;
     // A catalog cannot be loaded again as a cache entry can, so every release must be able to read it.
-    let codec = Codec::Native { allowed: allowed.unwrap_or(AllowedClasses::All), writes_plans: false };
-    call.construct(
-        &CLASS,
-        Configured { campaign: Campaign::new(stock, schedule), per_user_limit, hold, codec },
-    )?;
+    let codec = Codec::Native { allowed, writes_plans: false };
+    call.construct(&CLASS, State { campaign: Campaign::new(stock, schedule), per_user_limit, hold, codec })?;
     closures.into_iter().enumerate().for_each(|(slot, closure)| zend::set_slot(&call.this(), slot, closure));
     Ok(())
 }
 
-fn instant(call: &Call, at: usize) -> Result<Millis> {
-    match call.float(at)? {
+fn instant(time: Arg<f64>) -> Result<Millis> {
+    match time.float()? {
         seconds @ 1.0..LATEST => Ok((seconds * 1000.0).round() as Millis),
-        _ => Err(call.value_error(at, "must be a Unix time in seconds")),
+        _ => Err(time.value_error("must be a Unix time in seconds")),
     }
 }
 
@@ -111,10 +103,11 @@ fn hooks(call: &Call) -> Result<Hooks<'_>> {
     Ok(Hooks { campaign: call.this(), codec: &call.state(&CLASS)?.codec })
 }
 
-fn reserve(call: &Call) -> Result<Zval> {
-    let Configured { campaign, per_user_limit, hold, .. } = call.state(&CLASS)?;
-    let (id, user, items) = (call.bytes(0)?, call.bytes(1)?, values::items(call.array(2)?)?);
-    let limit = stock::per_user_limit(call, 3)?.or(*per_user_limit);
+fn reserve(call: &args::reserve) -> Result<Zval> {
+    let State { campaign, per_user_limit, hold, .. } = call.state(&CLASS)?;
+    let (id, user) = (call.orderId().bytes()?, call.userId().bytes()?);
+    let items = values::items(call.items().array()?)?;
+    let limit = call.perUserLimit().map(|limit| limit.at_least(1))?.or(*per_user_limit);
     Ok(RESERVATION.case(campaign.reserve(&Order::new(id, user, &items)?, limit, *hold)?))
 }
 
@@ -132,8 +125,8 @@ fn read_one(call: &Call, part: Part, sku: &[u8]) -> Result<Option<Zval>> {
     Ok(read(call, part, Some(sku))?.pop().map(|(_, value)| value))
 }
 
-fn recover(call: &Call) -> Result<bool> {
-    let orders = call.optional(0, Call::iterable)?;
+fn recover(call: &args::recover) -> Result<bool> {
+    let orders = call.orders().iterable()?;
     campaign(call)?.recover(&hooks(call)?, &mut |visit| values::each_order(orders, visit))
 }
 

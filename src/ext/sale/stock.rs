@@ -4,93 +4,78 @@ use std::sync::Arc;
 
 use ext_php_rs::types::Zval;
 
-use super::{RESERVATION, values};
-use crate::clock::Millis;
+use super::enums::RESERVATION;
+use super::values;
 use crate::error::Result;
-use crate::ext::zend::{Array, Call, Class};
-use crate::ext::{address, host};
+use crate::ext::address::redis_client;
+use crate::ext::host;
+use crate::ext::zend::{Arg, Array, Class, kind, methods};
 use crate::sale::{Order, Replication, Stock};
 
 pub static CLASS: Class<Arc<Stock>> = Class::new("Stock");
 
-pub const HOLD: Millis = 900_000;
+methods! {
+    __construct(dsn: string, name: string, replicas: int = 0, replicaWait: float = 1.0) => construct;
+    load(quantities: array, ttl: float) -> bool => load;
+    reserve(orderId: string, userId: string, items: array, perUserLimit: ?int = null, holdFor: float = 900.0)
+        -> Reservation => reserve;
+    confirm(orderId: string) -> bool => |call| call.state(&CLASS)?.confirm(call.orderId().bytes()?);
+    release(orderId: string) -> bool => |call| call.state(&CLASS)?.release(call.orderId().bytes()?);
+    remaining() -> array => remaining;
+    levels() -> array => levels;
+    restock(quantities: array, id: ?string = null) -> bool => restock;
+    recover(quantities: array, ttl: float, orders: iterable = []) -> bool => recover;
+    sales(limit: int = 100) -> array => sales;
+    acknowledge(ids: ...string) -> int => |call| call.state(&CLASS)?.acknowledge(&call.ids().all()?);
+}
 
 pub fn register() {
-    CLASS
-        .declare()
-        .method(
-            "__construct(string $dsn, string $name, int $replicas = 0, float $replicaWait = 1.0)",
-            construct,
-        )
-        .method("load(array $quantities, float $ttl): bool", load)
-        .method(
-            "reserve(string $orderId, string $userId, array $items, ?int $perUserLimit = null, \
-             float $holdFor = 900.0): Reservation",
-            reserve,
-        )
-        .method("confirm(string $orderId): bool", |call: &Call| call.state(&CLASS)?.confirm(call.bytes(0)?))
-        .method("release(string $orderId): bool", |call: &Call| call.state(&CLASS)?.release(call.bytes(0)?))
-        .method("remaining(): array", remaining)
-        .method("levels(): array", levels)
-        .method("restock(array $quantities, ?string $id = null): bool", restock)
-        .method("recover(array $quantities, float $ttl, iterable $orders = []): bool", recover)
-        .method("sales(int $limit = 100): array", sales)
-        .method("acknowledge(string ...$ids): int", |call: &Call| {
-            call.state(&CLASS)?.acknowledge(&call.rest(0)?)
-        })
-        .register();
+    CLASS.declare().methods(METHODS).register();
 }
 
-/// From a constructor that starts with `$dsn, $name`, and has `$replicas, $replicaWait` at `replicas_at`.
-pub fn open(call: &Call, replicas_at: usize) -> Result<Stock> {
-    let client = address::client(call, 0)?.ok_or_else(|| call.type_error(0, "string"))?;
-    let replication = Replication {
-        replicas: call.optional(replicas_at, |call, at| call.at_least(at, 0))?.unwrap_or(0),
-        wait: call.optional(replicas_at + 1, Call::span)?.unwrap_or(1000),
-    };
-    Stock::new(client, host()?.table, call.bytes(1)?, replication)
+/// From the arguments that the constructors of `Stock` and `Campaign` share.
+pub fn open(dsn: Arg<kind::Str>, name: Arg<kind::Str>, replicas: Arg<i64>, wait: Arg<f64>) -> Result<Stock> {
+    let client = redis_client(dsn)?;
+    let replication = Replication { replicas: replicas.at_least(0)?, wait: wait.duration()? };
+    Stock::new(client, host()?.table, name.bytes()?, replication)
 }
 
-#[inline]
-pub fn per_user_limit(call: &Call, at: usize) -> Result<Option<u64>> {
-    call.nullable(at, |call, at| call.at_least(at, 1))
+fn construct(call: &args::__construct) -> Result<()> {
+    call.construct(&CLASS, Arc::new(open(call.dsn(), call.name(), call.replicas(), call.replicaWait())?))
 }
 
-fn construct(call: &Call) -> Result<()> {
-    call.construct(&CLASS, Arc::new(open(call, 2)?))
+fn load(call: &args::load) -> Result<bool> {
+    call.state(&CLASS)?.load(&values::quantities(call.quantities().array()?)?, call.ttl().duration()?)
 }
 
-fn load(call: &Call) -> Result<bool> {
-    call.state(&CLASS)?.load(&values::quantities(call.array(0)?)?, call.span(1)?)
-}
-
-fn reserve(call: &Call) -> Result<Zval> {
-    let (id, user, items) = (call.bytes(0)?, call.bytes(1)?, values::items(call.array(2)?)?);
-    let (limit, hold) = (per_user_limit(call, 3)?, call.optional(4, Call::span)?.unwrap_or(HOLD));
+fn reserve(call: &args::reserve) -> Result<Zval> {
+    let (id, user) = (call.orderId().bytes()?, call.userId().bytes()?);
+    let items = values::items(call.items().array()?)?;
+    let (limit, hold) = (call.perUserLimit().map(|limit| limit.at_least(1))?, call.holdFor().duration()?);
     Ok(RESERVATION.case(call.state(&CLASS)?.reserve(&Order::new(id, user, &items)?, limit, hold)?))
 }
 
-fn remaining(call: &Call) -> Result<Array> {
+fn remaining(call: &args::remaining) -> Result<Array> {
     let levels = call.state(&CLASS)?.levels()?.unwrap_or_default();
     Ok(Array::map(levels.into_iter().map(|(sku, level, _)| (sku, level.remaining))))
 }
 
-fn levels(call: &Call) -> Result<Array> {
+fn levels(call: &args::levels) -> Result<Array> {
     let levels = call.state(&CLASS)?.levels()?.unwrap_or_default();
     Ok(Array::map(levels.into_iter().map(|(sku, level, _)| (sku, Array::map(values::level(level))))))
 }
 
-fn restock(call: &Call) -> Result<bool> {
-    call.state(&CLASS)?.restock(&values::quantities(call.array(0)?)?, call.nullable(1, Call::bytes)?)
+fn restock(call: &args::restock) -> Result<bool> {
+    call.state(&CLASS)?.restock(&values::quantities(call.quantities().array()?)?, call.id().map(Arg::bytes)?)
 }
 
-fn recover(call: &Call) -> Result<bool> {
-    let (quantities, ttl) = (values::quantities(call.array(0)?)?, call.span(1)?);
-    let orders = call.optional(2, Call::iterable)?;
+fn recover(call: &args::recover) -> Result<bool> {
+    let (quantities, ttl) = (values::quantities(call.quantities().array()?)?, call.ttl().duration()?);
+    let orders = call.orders().iterable()?;
     call.state(&CLASS)?.recover(&quantities, ttl, &mut |visit| values::each_order(orders, visit))
 }
 
-fn sales(call: &Call) -> Result<Array> {
-    let limit = call.optional(0, |call, at| call.at_least(at, 1))?.unwrap_or(100);
+fn sales(call: &args::sales) -> Result<Array> {
+    let limit = call.limit().at_least(1)?;
     Ok(values::sales(&call.state(&CLASS)?.sales(limit as usize)?))
 }

@@ -52,8 +52,7 @@ pub fn field<'a>(row: &'a Zval, name: &str) -> Option<&'a Zval> {
 }
 
 /// Visits orders in the shape that [`sales`] makes.
-pub fn each_order(orders: Option<&Zval>, visit: &mut dyn FnMut(&Order) -> Result<()>) -> Result<()> {
-    let Some(orders) = orders else { return Ok(()) };
+pub fn each_order(orders: &Zval, visit: &mut dyn FnMut(&Order) -> Result<()>) -> Result<()> {
     zend::for_each(orders, |_, row| {
         let lines = field(row, "items").filter(|lines| lines.is_array());
         let (Some(id), Some(user), Some(lines)) = (field(row, "orderId"), field(row, "userId"), lines) else {

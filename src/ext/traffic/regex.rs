@@ -5,7 +5,7 @@ use std::ffi::c_int;
 use ext_php_rs::types::{ZendStr, Zval};
 
 use crate::error::{Error, Result, quoted};
-use crate::ext::zend::{self, Call};
+use crate::ext::zend::{self, Arg, Nullable, kind};
 use crate::traffic::{Matcher, Naming, Spans};
 
 // PHP's cache writes the hash and reference count of the regex, so it gets the value's own pointer.
@@ -46,27 +46,24 @@ impl Matcher for Regex {
     }
 }
 
-/// Reads `?string $match` at `number`, and `?string $key` after it.
-pub fn naming(call: &Call, number: usize) -> Result<Naming> {
-    let compile = |call: &Call, number| {
-        let source = zend::string(call.bytes(number)?);
-        // SAFETY: the string is live, and a request is running.
-        match zend::guarded(|| unsafe { preheat_regex_groups(source.value.str_) })? {
-            0 => Err(refusal(zend::bytes(&source))),
-            _ if zend::exception_pending() => Err(Error::Thrown),
-            groups => {
-                let regex = Regex { source, groups: groups as usize };
-                Ok(Box::new(regex) as Box<dyn Matcher>)
-            }
-        }
-    };
-    Naming::new(call.nullable(number, compile)?, call.nullable(number + 1, Call::bytes)?)
+pub fn naming(regex: Nullable<kind::Str>, key: Nullable<kind::Str>) -> Result<Naming> {
+    Naming::new(regex.map(compile)?, key.map(Arg::bytes)?)
 }
 
-/// Puts PHP's complaint, which names our constructor, in terms that suit a command line too.
-fn refusal(regex: &[u8]) -> Error {
-    let complaint =
+fn compile(regex: Arg<kind::Str>) -> Result<Box<dyn Matcher>> {
+    let source = zend::string(regex.bytes()?);
+    // SAFETY: the string is live, and a request is running.
+    match zend::guarded(|| unsafe { preheat_regex_groups(source.value.str_) })? {
+        0 => Err(compile_error(zend::bytes(&source))),
+        _ if zend::exception_pending() => Err(Error::Thrown),
+        groups => Ok(Box::new(Regex { source, groups: groups as usize })),
+    }
+}
+
+/// Rewords PHP's message, which names our constructor, so that it suits a command line too.
+fn compile_error(regex: &[u8]) -> Error {
+    let message =
         zend::take_exception().and_then(|thrown| zend::slot(&thrown, 0).string()).unwrap_or_default();
-    let cause = complaint.split_once("(): ").map_or(&complaint[..], |(_, cause)| cause);
+    let cause = message.split_once("(): ").map_or(&message[..], |(_, cause)| cause);
     Error::Invalid(format!("the regex {} is not valid: {cause}", quoted(regex)))
 }

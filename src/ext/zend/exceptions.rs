@@ -101,3 +101,8 @@ pub fn describe(exception: &Zval) -> String {
     let message = message.zend_str().map_or(&[][..], ZendStr::as_bytes);
     format!("{}: {}", type_name(exception), quoted(message))
 }
+
+/// Catches the pending exception, if PHP code could, and describes it.
+pub fn take_description() -> Option<String> {
+    take_exception().as_ref().map(describe)
+}

@@ -8,7 +8,7 @@ use ext_php_rs::types::Zval;
 use super::engine::{exception_pending, guarded, unless_thrown};
 use super::layout::{self, Storage, View};
 use super::value::key_in;
-use super::{Array, IntoValue, check_memory, string, sys, type_name};
+use super::{Array, IntoValue, bytes, check_memory, key_of, string, sys, type_name};
 use crate::error::{Error, Result};
 
 #[derive(Clone, Copy)]
@@ -103,6 +103,18 @@ pub fn for_each(iterable: &Zval, mut visit: impl FnMut(&Zval, &Zval) -> Result<(
         guarded(|| unsafe { sys::zend_iterator_dtor(iterator) })?;
     }
     outcome.and_then(|()| unless_thrown())
+}
+
+/// Visits the items of a list of keys or names, which [`key_of`] makes into strings.
+pub fn for_each_key(list: &Zval, mut visit: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+    for_each(list, |_, item| visit(bytes(&key_of(item)?)))
+}
+
+/// The items of a list of keys or names, as strings.
+pub fn keys_of(list: &Zval) -> Result<Vec<Zval>> {
+    let mut keys = Vec::with_capacity(list.array().map_or(0, |array| array.len()));
+    for_each(list, |_, item| key_of(item).map(|key| keys.push(key)))?;
+    Ok(keys)
 }
 
 /// Moves to `position` and reads the item there. `None` at the end, or with an exception pending.

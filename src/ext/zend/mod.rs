@@ -27,7 +27,7 @@ pub use engine::{
     exception_pending, fiber_id, guarded, is_exiting, server_api, take_exception, throw_object,
 };
 pub use enumeration::Enumeration;
-pub use invoke::{Callable, for_each};
+pub use invoke::{Callable, for_each, for_each_key, keys_of};
 pub use memory::{MemoryAlarm, allow_beyond_limit, check_memory, memory_limit};
 pub(crate) use method::methods;
 pub use method::{Method, Parameter, handler_for};

@@ -1,17 +1,17 @@
-//! Tells the application's hook when a load, a wait or a warm run begins and ends.
+//! Tells the application's hook, from `Metrics::hook()`, when a load, a wait or a warm run begins and ends.
 //!
 //! The hook returns the callable for the end, which the operation keeps on its own stack. So
-//! coroutines need no bookkeeping, and with no hook an operation costs one look at a thread-local.
+//! coroutines need no bookkeeping, and with no hook an operation costs one thread-local read.
 
 use std::cell::RefCell;
 use std::mem::ManuallyDrop;
 
 use ext_php_rs::types::Zval;
 
+use super::zend::{self, Array, Callable, IntoValue};
+use super::{context, exceptions};
 use crate::cache::{Cache, Context};
 use crate::error::{Error, Result};
-use crate::ext::zend::{self, Array, Call, Callable, IntoValue};
-use crate::ext::{cache, exceptions};
 use crate::log;
 
 thread_local! {
@@ -21,13 +21,8 @@ thread_local! {
     static INSIDE: RefCell<Vec<Context>> = const { RefCell::new(Vec::new()) };
 }
 
-pub fn set(call: &Call) -> Result<()> {
-    let hook = call.nullable(0, |call, number| call.callable(number)?.to_closure())?;
-    replace(hook)
-}
-
 pub fn end_request() {
-    let _ = replace(None);
+    let _ = set(None);
 }
 
 /// Another extension's shutdown may have run code that set a hook after ours. It dies with the request.
@@ -36,12 +31,13 @@ pub fn after_request() {
     INSIDE.with_borrow_mut(Vec::clear);
 }
 
-fn replace(hook: Option<Zval>) -> Result<()> {
+/// `hook` is a closure.
+pub fn set(hook: Option<Zval>) -> Result<()> {
     let old = HOOK.replace(hook.map(ManuallyDrop::new));
     old.map_or(Ok(()), |old| zend::guarded(|| drop(ManuallyDrop::into_inner(old))))
 }
 
-/// An operation whose end the hook wants to hear of. If it is dropped instead, it hears nothing.
+/// An operation for which the hook returned an end callable. Dropping it does not call that.
 pub struct Observed(Zval);
 
 impl Observed {
@@ -55,7 +51,7 @@ impl Observed {
         let Some(hook) = HOOK.with_borrow(|hook| hook.as_ref().map(|hook| hook.shallow_clone())) else {
             return Ok(None);
         };
-        if INSIDE.with_borrow(|inside| inside.contains(&cache::context())) {
+        if INSIDE.with_borrow(|inside| inside.contains(&context::current())) {
             return Ok(None);
         }
         let address = cache.levels.client().map(|client| client.address().to_string());
@@ -115,13 +111,13 @@ pub fn keys<'a>(names: impl Iterator<Item = &'a Zval>) -> [(&'static str, Zval);
 /// `None` if it threw, which is only logged.
 fn run(callable: &Zval, arguments: &[Zval]) -> Result<Option<Zval>> {
     let Some(callable) = Callable::new(callable) else { return Ok(None) };
-    let context = cache::context();
+    let context = context::current();
     INSIDE.with_borrow_mut(|inside| inside.push(context));
     let returned = callable.call(arguments);
     INSIDE.with_borrow_mut(|inside| inside.retain(|other| *other != context));
     match returned {
         Err(Error::Thrown) => {
-            let cause = exceptions::describe(&zend::take_exception().ok_or(Error::Thrown)?);
+            let cause = exceptions::take_description().ok_or(Error::Thrown)?;
             log::warn("hook", || format!("a metrics hook threw {cause}"));
             Ok(None)
         }

@@ -1,0 +1,55 @@
+//! What a `Cache` object holds.
+
+use std::cell::Cell;
+
+use ext_php_rs::types::Zval;
+
+use crate::cache::{Cache, Loaded, MOST_TAGS, Request, Scratch, Validator};
+use crate::coherence::Watch;
+use crate::error::Result;
+use crate::ext::codec::Codec;
+use crate::ext::copies::Copies;
+use crate::ext::images::ImageReader;
+use crate::ext::zend::{self, Arg, Class, Nullable, kind};
+
+pub static CLASS: Class<State> = Class::new("Cache");
+pub(super) const FALLBACK_SLOT: usize = 0;
+
+pub struct State {
+    pub core: Cache,
+    pub(super) codec: Codec,
+    pub(super) copies: Copies<Validator>,
+    pub(super) images: Option<&'static ImageReader>,
+    /// Tells this address, prefix and codec from others among the copies and the images.
+    pub(super) scope: u64,
+    pub(super) watch: Option<&'static Watch>,
+    /// The buffer that reads of shared memory reuse.
+    pub(super) scratch: Cell<Option<Box<Scratch>>>,
+    pub(super) decodes: Cell<u64>,
+}
+
+impl State {
+    pub(super) fn encode(&self, value: &Zval) -> Result<Vec<u8>> {
+        // Enough for a typical row, which would otherwise be copied at each doubling.
+        let mut payload = Vec::with_capacity(512);
+        self.codec.encode(value, &mut payload).map(|()| payload)
+    }
+
+    /// A loader's value with the settings of its `Entry`. Without settings, nothing is stored.
+    pub fn to_store(&self, value: &Zval, settings: Option<Loaded>) -> Result<Loaded> {
+        let Some(settings) = settings else { return Ok(Loaded::default()) };
+        self.core.check_tags(&settings.tags)?;
+        Ok(Loaded { payload: self.encode(value)?, ..settings })
+    }
+
+    /// Reads the arguments `$ttl` and `$tags`.
+    #[inline]
+    pub(super) fn request(&self, ttl: Nullable<f64>, given_tags: Arg<kind::Array>) -> Result<Request> {
+        let (ttl, mut tags) = (ttl.map(Arg::duration)?, Vec::new());
+        zend::for_each_key(given_tags.array()?, |tag| {
+            tags.push(tag.to_vec());
+            if tags.len() > MOST_TAGS { self.core.check_tags(&tags) } else { Ok(()) }
+        })?;
+        self.core.check_tags(&tags).map(|()| Request { ttl, tags })
+    }
+}
