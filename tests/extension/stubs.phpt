@@ -15,21 +15,32 @@ $describe = <<<'PHP'
     foreach ([...glob($argv[1] . '/stubs/*.php'), ...glob($argv[1] . '/stubs/*/*.php')] as $stub) {
         require_once $stub;
     }
-    $lines = [];
+    [$lines, $undocumented] = [[], []];
     foreach (preg_grep('/^Preheat/', [...get_declared_classes(), ...get_declared_interfaces()]) as $name) {
         $class = new ReflectionClass($name);
         array_push($lines, ...Surface::of($class));
-        array_push($lines, ...array_map(fn($part) => "$name: $part has no doc comment", Surface::undocumented($class)));
+        array_push($undocumented, ...array_map(fn($part) => "$name: $part", Surface::undocumented($class)));
     }
-    echo json_encode($lines);
+    echo json_encode([$lines, $undocumented]);
     PHP;
-$stubs = json_decode(Process::run([PHP_BINARY, '-n', '-r', $describe, dirname(__DIR__, 2)]), flags: JSON_THROW_ON_ERROR);
+$root = dirname(__DIR__, 2);
+[$stubs, $undocumented] = json_decode(Process::run([PHP_BINARY, '-n', '-r', $describe, $root]), flags: JSON_THROW_ON_ERROR);
 
 foreach (array_diff($binary, $stubs) as $line) {
-    echo "Only in the binary: $line\n";
+    echo "Add to the stub of $line\n";
 }
 foreach (array_diff($stubs, $binary) as $line) {
-    echo "Only in the stubs:  $line\n";
+    echo "Remove from the stub of $line\n";
+}
+foreach ($undocumented as $part) {
+    echo "Add a doc comment in the stub of $part\n";
+}
+
+$manual = file_get_contents("$root/docs/cache.md") . file_get_contents("$root/docs/protections.md");
+foreach ((new ReflectionMethod(Preheat\Cache::class, '__construct'))->getParameters() as $option) {
+    if (!preg_match("/[` (]{$option->name}[`:]/", $manual)) {
+        echo "Describe the option `{$option->name}` in docs/cache.md or docs/protections.md\n";
+    }
 }
 echo "ok\n";
 ?>

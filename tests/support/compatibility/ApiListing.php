@@ -20,11 +20,12 @@ final class ApiListing
     public static function current(): array
     {
         $extension = new ReflectionExtension('preheat');
-        $names = [...$extension->getClassNames(), ...self::packageClasses()];
+        // An alias is listed as a class too, so each class is asked for its own name.
+        $names = [...array_unique(array_column($extension->getClasses(), 'name')), ...self::packageClasses()];
         sort($names);
         $sections = $internal = [];
         foreach ($names as $name) {
-            if (ClassListing::isInternal(new ReflectionClass($name))) {
+            if (str_starts_with($name, 'Preheat\\Internal\\') || ClassListing::isInternal(new ReflectionClass($name))) {
                 $internal[] = $name;
                 continue;
             }

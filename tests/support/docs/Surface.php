@@ -2,7 +2,7 @@
 
 declare(strict_types=1);
 
-/** Describes a class by reflection, one line for each thing that a caller can rely on. */
+/** Describes a class by reflection, one line for each thing that a caller can rely on, as a stub spells it. */
 final class Surface
 {
     /** @return list<string> */
@@ -24,11 +24,13 @@ final class Surface
             $lines[] = self::modifiers($property) . " {$property->getType()} \${$property->name}";
         }
         foreach (self::own($class, $class->getMethods()) as $method) {
-            $parameters = implode(', ', array_map(self::parameter(...), $method->getParameters()));
-            $returns = str_replace('self', $class->name, (string) $method->getReturnType());
-            $lines[] = self::modifiers($method) . " {$method->name}({$parameters}): {$returns}";
+            $returns = str_replace('self', $class->name, $method->hasReturnType() ? ": {$method->getReturnType()}" : '');
+            $lines[] = self::modifiers($method) . " function {$method->name}(...){$returns}";
+            foreach ($method->getParameters() as $position => $parameter) {
+                $lines[] = 'parameter ' . ($position + 1) . " of {$method->name}(): " . self::parameter($parameter);
+            }
         }
-        return array_map(static fn(string $line): string => "{$class->name}: {$line}", $lines);
+        return array_map(static fn(string $line): string => "{$class->name}: " . self::short($line, $class), $lines);
     }
 
     /** @return list<string> the class and those of its methods that have no doc comment */
@@ -37,6 +39,11 @@ final class Surface
         $lacksComment = static fn(Reflector $part): bool => $part->getDocComment() === false;
         $methods = array_filter($class->getMethods(), static fn(ReflectionMethod $method): bool => $method->isUserDefined());
         return array_column(array_filter([$class, ...self::own($class, $methods)], $lacksComment), 'name');
+    }
+
+    private static function short(string $line, ReflectionClass $class): string
+    {
+        return str_replace($class->getNamespaceName() . '\\', '', $line);
     }
 
     private static function own(ReflectionClass $class, array $members): array
@@ -55,13 +62,17 @@ final class Surface
     private static function parameter(ReflectionParameter $parameter): string
     {
         $prefix = ($parameter->isPassedByReference() ? '&' : '') . ($parameter->isVariadic() ? '...' : '');
-        $text = "{$parameter->getType()} {$prefix}\${$parameter->name}";
+        $attributes = array_map(static fn(Reflector $it): string => "#[\\{$it->getName()}] ", $parameter->getAttributes());
+        $text = implode('', $attributes) . "{$parameter->getType()} {$prefix}\${$parameter->name}";
         if (!$parameter->isDefaultValueAvailable()) {
             return $text;
         }
-        // PHP turns `float $ttl = 60` into 60.0 in a script, but not in an extension.
         $default = $parameter->getDefaultValue();
-        $isFloat = is_int($default) && str_contains((string) $parameter->getType(), 'float');
-        return "{$text} = " . var_export($isFloat ? (float) $default : $default, true);
+        return "{$text} = " . match (true) {
+            $default === null, $default === [] => json_encode($default),
+            // PHP turns `float $ttl = 60` into 60.0 in a script, but not in an extension.
+            is_float($default) => (string) $default,
+            default => var_export($default, true),
+        };
     }
 }
