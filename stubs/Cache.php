@@ -17,6 +17,7 @@ final class Cache
      *
      * @param ?string $dsn Where Redis is; null for shared memory alone.
      * @param string $prefix The Redis key is exactly prefix . key. At most 512 bytes.
+     * @param float $ttl Used where a call's TTL is null.
      * @param float $nullTtl How long a loader's null is remembered; 0: not at all.
      * @param float $jitter Loaded and warmed values live up to this fraction longer.
      * @param bool $local False: Redis only.
@@ -149,7 +150,7 @@ final class Cache
     /** True when the keys are gone, whether or not they were there. */
     public function delete(string ...$keys): bool {}
 
-    /** Voids every entry that has one of the tags, in constant time. */
+    /** Invalidates every entry that has one of the tags, in constant time. */
     public function invalidateTags(string ...$tags): bool {}
 
     /**
@@ -167,7 +168,7 @@ final class Cache
     public function stats(): array {}
 }
 
-/** A loader's say in how its value is stored. */
+/** Lets a loader choose how its value is stored. */
 final class Entry
 {
     private function __construct() {}

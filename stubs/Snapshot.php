@@ -33,7 +33,7 @@ final class Snapshot
      * Verifies the file, then stores each entry with its deadline, unless its key holds anything (`kept`)
      * or Redis does not show its tags to be unchanged (`void`).
      *
-     * @param bool $trustTags Take it that a tag of which Redis remembers no invalidation has had none.
+     * @param bool $trustTags Assume that a tag is unchanged if Redis has no record of its invalidation.
      * @param ?callable(int, int): mixed $progress Gets the entries done, and of how many. It may throw, to stop.
      * @return array{savedAt: float, entries: int, stored: int, kept: int, expired: int, void: int}
      * @throws \ValueError|ConnectionException

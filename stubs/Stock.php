@@ -8,7 +8,7 @@ namespace Preheat;
  * Units on sale, kept in Redis and never oversold.
  *
  * Every method throws ConnectionException when Redis cannot answer. The change may or may not have
- * been made by then, and repeating the call settles it.
+ * been made by then, and the call is safe to repeat.
  */
 final class Stock
 {

@@ -80,7 +80,7 @@ final class WarmReport
     public readonly int $warmed;
     /** Cached as null. */
     public readonly int $absent;
-    /** Fresh, repeated, being loaded by another caller, or beaten by a newer write or delete. */
+    /** Fresh, repeated, being loaded by another caller, or superseded by a newer write or delete. */
     public readonly int $skipped;
     /** No loader's pattern matches. */
     public readonly int $unmatched;

@@ -5,7 +5,7 @@ declare(strict_types=1);
 namespace Preheat\Internal;
 
 /**
- * Work that the extension leaves for later. It shows in lists of coroutines and in traces.
+ * Work that the extension defers. It shows in lists of coroutines and in traces.
  *
  * @internal
  */

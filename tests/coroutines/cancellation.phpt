@@ -14,7 +14,7 @@ $redis = RedisServer::start();
 $cache = new Cache($redis->dsn(), local: false, lockTtl: 60);
 $cache->setMany(['a', 'b', 'c', 'd']);
 
-// The first goes alone and the others share a flight.
+// The first goes alone and the others share a pipeline.
 foreach ([false, true] as $withException) {
     $redis->pause();
     $ids = [];
@@ -47,9 +47,9 @@ $read = function (int $me) use ($cache, &$ids) {
 };
 same(['a', 'miss', 'miss', null], together($read, $read, $read, function () use (&$ids, $redis) {
     Coroutine::sleep(0.02);
-    $strangers = array_diff([...Coroutine::list()], $ids, [Coroutine::getCid()]);
-    same(1, count($strangers), 'the flights');
-    Coroutine::cancel(reset($strangers), true);
+    $unknown = array_diff([...Coroutine::list()], $ids, [Coroutine::getCid()]);
+    same(1, count($unknown), 'the pipelines');
+    Coroutine::cancel(reset($unknown), true);
     $redis->resume();
 }));
 echo "ok\n";

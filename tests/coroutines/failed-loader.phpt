@@ -1,5 +1,5 @@
 --TEST--
-Giving back a failed loader's lease parks too, and the exception arrives unchanged
+Releasing a failed loader's lease parks too, and the exception arrives unchanged
 --SKIPIF--
 <?php needsSwoole();
 --FILE--

@@ -1,5 +1,5 @@
 --TEST--
-A worker and two listeners wait side by side in one process
+A worker and two event consumers wait side by side in one process
 --SKIPIF--
 <?php needsSwoole();
 --FILE--

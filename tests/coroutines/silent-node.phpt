@@ -1,5 +1,5 @@
 --TEST--
-A silent node holds up no coroutine that needs another
+An unresponsive node delays no coroutine that needs another
 --SKIPIF--
 <?php needsSwoole();
 --FILE--

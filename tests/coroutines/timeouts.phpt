@@ -14,7 +14,7 @@ $redis = RedisServer::start();
 $cache = new Cache($redis->dsn(timeout: 0.3, breaker_failures: 0), local: false);
 eventually(fn() => $cache->setMany(['a' => 'A', 'b' => 'B']));
 $redis->pause();
-// They come one by one, so there are more flights than may be in the air.
+// They come one by one, so there are more pipelines than may be in flight.
 $misses = together(...copies(40, function (int $me) use ($cache) {
     Coroutine::sleep(0.002 * ($me + 1));
     return $cache->get('a', 'miss');
