@@ -1,8 +1,8 @@
 //! Passing an epoch from a process that exits to its successor, with no gap.
 //!
-//! The successor subscribes while the leaver still listens. The leaver then hears out whatever
-//! came before that, and only then gives up its epoch. If either is late or dies, the other gives
-//! up, and the successor begins a new epoch.
+//! The successor connects while the old leader still listens. The old leader then drains the
+//! invalidations sent before that, and only then passes on its epoch. If either is late or dies, the
+//! other gives up, and the successor begins a new epoch.
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::SeqCst;
@@ -14,7 +14,7 @@ use crate::shared_struct;
 use crate::shm::versioned::{AtomicVersioned, Versioned, next_version};
 
 /// The longest that either side waits for the other.
-const PATIENCE: Millis = 250;
+const TIMEOUT: Millis = 250;
 const POLL: Duration = Duration::from_micros(200);
 
 const OFFERED: u64 = 1;
@@ -24,45 +24,45 @@ const GIVEN: u64 = 3;
 
 shared_struct! {
     pub struct Handover {
-        /// The successor's term, and how far the two have come.
+        /// The successor's leader number, and how far the two have come.
         stage: AtomicVersioned,
-        /// The servers that the leaver listens to.
-        layout: AtomicU64,
+        /// The fingerprint of the old leader's servers.
+        servers: AtomicU64,
     }
 }
 
-/// The leaver's side. Dropping it withdraws an offer that was not completed.
+/// The old leader's side. Dropping it withdraws an offer that was not completed.
 pub struct Offer<'a> {
     handover: &'a Handover,
     successor: u32,
 }
 
 impl Handover {
-    pub fn offer(&self, term: u32, layout: u64) -> Offer<'_> {
-        let successor = next_version(term);
-        self.layout.store(layout, SeqCst);
+    pub fn offer(&self, leader: u32, servers: u64) -> Offer<'_> {
+        let successor = next_version(leader);
+        self.servers.store(servers, SeqCst);
         self.stage.store(Versioned { version: successor, value: OFFERED });
         Offer { handover: self, successor }
     }
 
-    /// Whether the holder of `term` may inherit. Ask before subscribing: an earlier subscription
-    /// might lack a prefix that the leaver has.
-    pub fn is_offered(&self, term: u32) -> bool {
-        self.stage.load() == Versioned { version: term, value: OFFERED }
+    /// Whether the leader of this number may inherit. Ask before connecting: earlier connections
+    /// might lack a prefix that the old leader has.
+    pub fn is_offered(&self, leader: u32) -> bool {
+        self.stage.load() == Versioned { version: leader, value: OFFERED }
     }
 
-    /// The leaver's epoch, for a successor that is now subscribed to `layout`.
-    pub fn accept(&self, term: u32, layout: u64) -> Option<u32> {
-        let accepted = Versioned { version: term, value: ACCEPTED };
-        if self.layout.load(SeqCst) != layout {
-            self.stage.replace(Versioned { version: term, value: OFFERED }, Versioned::default());
+    /// The old leader's epoch, for a successor that is now connected to `servers`.
+    pub fn accept(&self, leader: u32, servers: u64) -> Option<u32> {
+        let accepted = Versioned { version: leader, value: ACCEPTED };
+        if self.servers.load(SeqCst) != servers {
+            self.stage.replace(Versioned { version: leader, value: OFFERED }, Versioned::default());
         }
-        if !self.stage.replace(Versioned { version: term, value: OFFERED }, accepted) {
+        if !self.stage.replace(Versioned { version: leader, value: OFFERED }, accepted) {
             return None;
         }
         wait_while(|| self.stage.load() == accepted);
         let stage = self.stage.load();
-        stage.value.checked_sub(GIVEN).filter(|_| stage.version == term).map(|epoch| epoch as u32)
+        stage.value.checked_sub(GIVEN).filter(|_| stage.version == leader).map(|epoch| epoch as u32)
     }
 }
 
@@ -91,7 +91,7 @@ impl Drop for Offer<'_> {
 
 /// Not through `wait`: this runs on helper threads and at exit, where there is no coroutine.
 fn wait_while(condition: impl Fn() -> bool) {
-    let deadline = clock::now() + PATIENCE;
+    let deadline = clock::now() + TIMEOUT;
     while condition() && clock::now() < deadline {
         thread::sleep(POLL);
     }

@@ -1,136 +1,137 @@
-//! The thread that reads invalidations, invalidates their entries and beats the heartbeat.
+//! The thread that reads invalidations, applies them to the table and extends the heartbeat.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::thread::JoinHandle;
 
-use super::link::News;
-use super::station::Station;
-use super::steward::OFFICE_TERM;
-use super::subscription::{Scope, Subscription, fingerprint};
+use super::connection::Event;
+use super::connections::{Connections, ListenerScope, fingerprint};
+use super::host::LEADER_TTL;
+use super::process::ProcessState;
 use crate::clock::{self, Millis};
 use crate::error::{Error, Result};
 use crate::os::readiness::{self, EventFd, Interest};
 use crate::shm::Leadership;
 use crate::{log, os};
 
-/// How often each server is asked for a sign of life. Several fit in the time that one is trusted.
-const BEAT: Millis = 200;
+/// How often each server is pinged. Several pings fit in one trust period.
+const PING_INTERVAL: Millis = 200;
 /// A server that was only slow has lost nothing, and its epoch goes on. After this long, it is
 /// more likely that the connection is dead.
 const LONGEST_SILENCE: Millis = 2_000;
-/// The longest that a listener that is asked to finish waits for its last answers.
-const LAST_WORDS: Millis = 250;
+/// The longest that a listener that is asked to finish waits for its last pongs.
+const DRAIN_TIMEOUT: Millis = 250;
 /// So that a flood from one server does not keep the others, or the heartbeat, waiting.
-const MESSAGES_A_TURN: usize = 64;
+const MESSAGES_PER_READ: usize = 64;
 
 pub struct Listener {
-    pub scope: Scope,
-    orders: Arc<Orders>,
+    pub scope: ListenerScope,
+    control: Arc<Control>,
     thread: JoinHandle<Option<u32>>,
 }
 
-struct Orders {
+struct Control {
     finish: AtomicBool,
     stop: AtomicBool,
-    bell: EventFd,
+    wake_up: EventFd,
     has_ended: AtomicBool,
 }
 
 impl Listener {
     pub fn start(
-        station: &'static Station,
-        subscription: Subscription,
+        process: &'static ProcessState,
+        connections: Connections,
         epoch: u32,
-        office: Leadership,
+        leadership: Leadership,
     ) -> Result<Self> {
         let failed = |cause| Error::Unreachable(format!("cannot start the listener's thread: {cause}"));
-        let scope = subscription.scope.clone();
-        let bell = EventFd::new().map_err(failed)?;
-        let orders =
-            Arc::new(Orders { finish: false.into(), stop: false.into(), bell, has_ended: false.into() });
-        let session = Session { station, subscription, epoch, office, orders: Arc::clone(&orders) };
+        let scope = connections.scope.clone();
+        let wake_up = EventFd::new().map_err(failed)?;
+        let control =
+            Arc::new(Control { finish: false.into(), stop: false.into(), wake_up, has_ended: false.into() });
+        let session = Session { process, connections, epoch, leadership, control: Arc::clone(&control) };
         let thread = os::spawn_helper("preheat-listen", move || session.run()).map_err(failed)?;
-        Ok(Self { scope, orders, thread })
+        Ok(Self { scope, control, thread })
     }
 
     pub fn is_running(&self) -> bool {
-        !self.orders.has_ended.load(SeqCst) && !self.thread.is_finished()
+        !self.control.has_ended.load(SeqCst) && !self.thread.is_finished()
     }
 
-    /// Hears out every write made until now, and returns the epoch for another listener to go on with.
+    /// Applies the invalidation of every write made until now, and returns the epoch for another listener to go on with.
     pub fn finish(self) -> Option<u32> {
-        self.orders.finish.store(true, SeqCst);
+        self.control.finish.store(true, SeqCst);
         self.join()
     }
 
     /// Ends at once, and with it the trust in local entries.
     pub fn stop(self) {
-        self.orders.stop.store(true, SeqCst);
+        self.control.stop.store(true, SeqCst);
         self.join();
     }
 
     fn join(self) -> Option<u32> {
-        self.orders.bell.signal();
+        self.control.wake_up.signal();
         self.thread.join().ok().flatten()
     }
 }
 
 struct Session {
-    station: &'static Station,
-    subscription: Subscription,
+    process: &'static ProcessState,
+    connections: Connections,
     epoch: u32,
-    office: Leadership,
-    orders: Arc<Orders>,
+    leadership: Leadership,
+    control: Arc<Control>,
 }
 
 impl Session {
     fn run(mut self) -> Option<u32> {
-        let Station { hub, client, .. } = self.station;
-        match self.listen().and_then(|()| self.hear_out()) {
+        let ProcessState { host, client, .. } = self.process;
+        match self.listen().and_then(|()| self.drain()) {
             Ok(true) => return Some(self.epoch),
             Ok(false) => {}
             Err(cause) => {
                 log::warn("listener", || format!("stopped listening to {}: {cause}", client.address()))
             }
         }
-        hub.pulse.lapse(self.epoch, clock::now());
-        self.orders.has_ended.store(true, SeqCst);
-        hub.ring();
+        host.heartbeat.expire(self.epoch, clock::now());
+        self.control.has_ended.store(true, SeqCst);
+        host.wake_all();
         None
     }
 
     /// Until it is told to end.
     fn listen(&mut self) -> Result<()> {
         let mut watched = self.sockets();
-        watched.push((self.orders.bell.fd(), Interest::Read));
-        self.beat()?;
-        self.station.hub.ring();
-        let mut next_question = 0;
-        while !self.orders.finish.load(SeqCst) && !self.orders.stop.load(SeqCst) {
-            let has_more = self.hear()?;
+        watched.push((self.control.wake_up.fd(), Interest::Read));
+        self.extend_heartbeat()?;
+        self.process.host.wake_all();
+        let mut next_ping = 0;
+        while !self.control.finish.load(SeqCst) && !self.control.stop.load(SeqCst) {
+            let has_more = self.read_all()?;
             let now = clock::now();
-            if now >= next_question {
-                self.ask(now)?;
-                next_question = now + BEAT;
+            if now >= next_ping {
+                self.ping(now)?;
+                next_ping = now + PING_INTERVAL;
             } else if !has_more {
-                readiness::wait(&watched, clock::duration(next_question - now));
+                readiness::wait(&watched, clock::duration(next_ping - now));
             }
         }
         Ok(())
     }
 
-    /// Whether it heard everything that came before the order to finish.
-    fn hear_out(&mut self) -> Result<bool> {
-        if self.orders.stop.load(SeqCst) {
+    /// Whether it has read all that was sent before it was asked to finish.
+    fn drain(&mut self) -> Result<bool> {
+        if self.control.stop.load(SeqCst) {
             return Ok(false);
         }
-        let deadline = clock::now() + LAST_WORDS;
-        self.ask(clock::now())?;
+        let deadline = clock::now() + DRAIN_TIMEOUT;
+        self.ping(clock::now())?;
         loop {
-            let has_more = self.hear()?;
-            let is_done = self.subscription.links.iter().all(|link| link.silent_since().is_none());
+            let has_more = self.read_all()?;
+            let is_done =
+                self.connections.all.iter().all(|connection| connection.unanswered_since().is_none());
             let left = deadline.saturating_sub(clock::now());
             if is_done || left == 0 {
                 return Ok(is_done);
@@ -141,56 +142,56 @@ impl Session {
     }
 
     fn sockets(&self) -> Vec<(i32, Interest)> {
-        self.subscription.links.iter().map(|link| (link.descriptor(), Interest::Read)).collect()
+        self.connections.all.iter().map(|connection| (connection.descriptor(), Interest::Read)).collect()
     }
 
-    fn ask(&mut self, now: Millis) -> Result<()> {
-        self.office.renew(now + OFFICE_TERM);
-        for link in &mut self.subscription.links {
-            if link.silent_since().is_some_and(|asked| now > asked + LONGEST_SILENCE) {
-                return Err(Error::Unreachable(format!("{} does not answer", link.node())));
+    fn ping(&mut self, now: Millis) -> Result<()> {
+        self.leadership.renew(now + LEADER_TTL);
+        for connection in &mut self.connections.all {
+            if connection.unanswered_since().is_some_and(|sent| now > sent + LONGEST_SILENCE) {
+                return Err(Error::Unreachable(format!("{} does not answer", connection.node())));
             }
-            link.ask(now)?;
+            connection.ping(now)?;
         }
         Ok(())
     }
 
-    /// Gives each link a turn. True if one may have more to say.
-    fn hear(&mut self) -> Result<bool> {
-        (0..self.subscription.links.len())
-            .try_fold(false, |has_more, index| Ok(self.hear_link(index)? || has_more))
+    /// True if a connection may have more to read.
+    fn read_all(&mut self) -> Result<bool> {
+        (0..self.connections.all.len())
+            .try_fold(false, |has_more, index| Ok(self.read_from(index)? || has_more))
     }
 
-    fn hear_link(&mut self, index: usize) -> Result<bool> {
-        let station = self.station;
-        for _ in 0..MESSAGES_A_TURN {
+    fn read_from(&mut self, index: usize) -> Result<bool> {
+        let process = self.process;
+        for _ in 0..MESSAGES_PER_READ {
             let mut changes = 0;
-            let news = self.subscription.links[index].receive(|key| {
+            let event = self.connections.all[index].receive(|key| {
                 changes += 1;
-                station.invalidate(key)
+                process.invalidate(key)
             })?;
-            match news {
+            match event {
                 None => return Ok(false),
-                Some(News::Changes) => _ = station.hub.invalidations.fetch_add(changes, Relaxed),
-                Some(News::Answer) => self.beat()?,
-                Some(News::Flush) => {
-                    self.epoch = station.hub.pulse.restart(self.epoch).ok_or_else(replaced)?;
-                    station.hub.gaps.fetch_add(1, Relaxed);
-                    self.beat()?;
+                Some(Event::Invalidations) => _ = process.host.invalidations.fetch_add(changes, Relaxed),
+                Some(Event::Pong) => self.extend_heartbeat()?,
+                Some(Event::Flush) => {
+                    self.epoch = process.host.heartbeat.restart(self.epoch).ok_or_else(replaced)?;
+                    process.host.gaps.fetch_add(1, Relaxed);
+                    self.extend_heartbeat()?;
                 }
             }
         }
         Ok(true)
     }
 
-    /// The host is as well informed as its slowest link.
-    fn beat(&self) -> Result<()> {
-        let heard = self.subscription.links.iter().map(|link| link.heard).min().unwrap_or(0);
-        if !self.station.hub.pulse.extend(self.epoch, heard) {
+    /// The host is only as up to date as its slowest connection.
+    fn extend_heartbeat(&self) -> Result<()> {
+        let synced_at = self.connections.all.iter().map(|connection| connection.synced_at).min().unwrap_or(0);
+        if !self.process.host.heartbeat.extend(self.epoch, synced_at) {
             return Err(replaced());
         }
-        let servers = self.subscription.links.iter().map(|link| fingerprint(link.node()));
-        self.station.hub.declare(self.epoch, self.subscription.scope.coverage, servers);
+        let servers = self.connections.all.iter().map(|connection| fingerprint(connection.node()));
+        self.process.host.set_coverage(self.epoch, self.connections.scope.coverage, servers);
         Ok(())
     }
 }

@@ -1,29 +1,30 @@
-//! Keeps a host's local entries true to Redis.
+//! Keeps a host's local entries coherent with Redis.
 //!
-//! One process on the host listens for the keys that change and invalidates their entries. An entry
-//! carries the epoch in which it was read, and is true while that epoch's heartbeat is fresh. Any
-//! doubt begins a new epoch, which invalidates them all at once.
+//! One `listener` thread on the host is told by Redis which keys change, and invalidates their
+//! entries. An entry carries the epoch in which it was read, and is valid while that epoch's
+//! `heartbeat` is fresh. Any break in listening begins a new epoch, which invalidates them all at once.
 //!
-//! A few processes each run a `steward` thread, and one steward holds the office. It does whatever
-//! can block (connecting, asking for the primaries, replaying failed writes) and runs the
-//! `listener` thread, which only reads its sockets.
+//! A few processes each run a `supervisor` thread, and one of those holds the leader lease. It does
+//! whatever can block (finding the primaries, connecting, the `replay` of failed writes) and runs the
+//! listener, which only reads its sockets. The rest of the crate uses a [`Watch`].
 
-mod backlog;
+mod connection;
+mod connections;
 mod handover;
-mod hub;
-mod link;
+mod heartbeat;
+mod host;
 mod listener;
 mod prefixes;
+mod process;
 mod publish;
-mod pulse;
 mod replay;
-mod station;
-mod steward;
-mod subscription;
+mod replay_queue;
+mod roles;
+mod supervisor;
 #[cfg(test)]
 mod tests;
 mod watch;
 
-pub use hub::{Mode, Status, status_of};
-pub use link::best_mode;
+pub use connection::best_mode;
+pub use host::{Mode, Status, status_of};
 pub use watch::{FillPermit, Watch};

@@ -1,4 +1,4 @@
-//! The prefixes that a host's listener must hear about. The list only grows.
+//! The prefixes that a host's listener must track. The list only grows.
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU8, AtomicU32};
@@ -8,7 +8,7 @@ use crate::shared_struct;
 use crate::shm::RobustMutex;
 
 /// Redis compares every written key with every prefix. The last slot is kept for the empty
-/// prefix, which stands in for all that come later.
+/// prefix, which covers all that come later.
 const SLOTS: usize = 128;
 /// A longer prefix is cut to this, which still covers its keys.
 const LONGEST: usize = 127;
@@ -33,7 +33,7 @@ impl Prefixes {
         self.count.load(Acquire)
     }
 
-    /// Returns how many of the list a listener must have taken in to cover `prefix`.
+    /// Returns how many of the list a listener must track to cover `prefix`.
     pub fn add(&self, prefix: &[u8]) -> Result<u32> {
         // A dead owner leaves at most a slot that is not counted yet.
         let _guard = self.lock.lock(|| ())?;

@@ -2,8 +2,8 @@
 
 use std::iter;
 
-use super::hub::Mode;
-use super::station::Station;
+use super::host::Mode;
+use super::process::ProcessState;
 use crate::clock::{self, Millis};
 use crate::error::Error;
 use crate::log;
@@ -15,10 +15,10 @@ use crate::shm::versioned::Versioned;
 pub const CHANNEL: &[u8] = b"preheat:invalidate:1";
 const KEYS_PER_MESSAGE: usize = 1_000;
 /// How long a host with no listener believes the server's answer about tracking.
-const ANSWER_LIFE: Millis = 60_000;
+const REFUSAL_TTL: Millis = 60_000;
 
-pub fn announce(station: &Station, keys: &[&[u8]]) {
-    if keys.is_empty() || !is_tracking_refused(station, keys[0]) {
+pub fn announce(process: &ProcessState, keys: &[&[u8]]) {
+    if keys.is_empty() || !is_tracking_refused(process, keys[0]) {
         return;
     }
     let mut batch = Batch::new();
@@ -26,17 +26,17 @@ pub fn announce(station: &Station, keys: &[&[u8]]) {
         // Every primary has every host's listener, so any route will do.
         batch.command(keys[0], Retry::Safe, &[b"PUBLISH", CHANNEL, &encode(keys)]);
     }
-    if let Err(cause) = station.client.run(&batch).get(0) {
+    if let Err(cause) = process.client.run(&batch).get(0) {
         log::warn("publish", || format!("other hosts see a write up to a second late: {cause}"));
     }
 }
 
-fn is_tracking_refused(station: &Station, route: &[u8]) -> bool {
-    let (hub, now) = (station.hub, clock::coarse_now());
-    if let Some((_, coverage)) = hub.hearing(now) {
+fn is_tracking_refused(process: &ProcessState, route: &[u8]) -> bool {
+    let (host, now) = (process.host, clock::coarse_now());
+    if let Some((_, coverage)) = host.coverage(now) {
         return coverage.mode == Mode::Publishing;
     }
-    let known = hub.refusal.load();
+    let known = host.refusal.load();
     if now < known.value {
         return known.version != 0;
     }
@@ -44,13 +44,13 @@ fn is_tracking_refused(station: &Station, route: &[u8]) -> bool {
     let mut batch = Batch::new();
     let probes: [&[&[u8]]; 2] = [&[b"HELLO", b"2"], &[b"CLIENT", b"TRACKING", b"OFF"]];
     let probes = probes.map(|probe| batch.command(route, Retry::Safe, probe));
-    let replies = station.client.run(&batch);
+    let replies = process.client.run(&batch);
     let is_refused = match probes.into_iter().find_map(|probe| replies.get(probe).err()) {
         None => false,
         Some(Error::Refused(_)) => true,
         Some(_) => return false,
     };
-    hub.refusal.store(Versioned { version: is_refused.into(), value: now + ANSWER_LIFE });
+    host.refusal.store(Versioned { version: is_refused.into(), value: now + REFUSAL_TTL });
     is_refused
 }
 

@@ -1,10 +1,10 @@
-//! Each `Worker` stands for a process: it has a station, and so threads, of its own.
+//! Each `Worker` stands for a process: it has a supervisor, and so threads, of its own.
 
 use std::thread::sleep;
 use std::time::Duration;
 
-use super::backlog::MOST_KEYS;
-use super::station::Station;
+use super::replay_queue::MOST_KEYS;
+use super::supervisor::Supervisor;
 use super::{FillPermit, Mode, Watch};
 use crate::clock::{self, FOREVER};
 use crate::remote::Client;
@@ -16,15 +16,16 @@ fn host() -> &'static Segment {
 }
 
 struct Worker {
-    station: &'static Station,
+    supervisor: &'static Supervisor,
     watch: Watch,
 }
 
 impl Worker {
     fn new(host: &'static Segment, dsn: &str, prefix: &str) -> Self {
-        let station = Station::new(Client::get(host, dsn).unwrap(), Table::open(host).unwrap()).unwrap();
-        let station = Box::leak(Box::new(station));
-        Self { station, watch: Watch::new(station, prefix.as_bytes()) }
+        let supervisor =
+            Supervisor::new(Client::get(host, dsn).unwrap(), Table::open(host).unwrap()).unwrap();
+        let supervisor = Box::leak(Box::new(supervisor));
+        Self { supervisor, watch: Watch::new(supervisor, prefix.as_bytes()) }
     }
 
     fn permit(&self) -> FillPermit {
@@ -38,12 +39,16 @@ impl Worker {
 
     fn keep(&self, key: &str) -> u32 {
         let meta = Meta { expires: FOREVER, epoch: self.permit().epoch, priority: Priority::Normal };
-        assert!(self.station.table.put(&self.key(key), b"value", meta, clock::now()).unwrap());
+        assert!(self.supervisor.process.table.put(&self.key(key), b"value", meta, clock::now()).unwrap());
         meta.epoch
     }
 
     fn epoch_of(&self, key: &str) -> Option<u32> {
-        self.station.table.read(&self.key(key), clock::now(), &mut Vec::new()).map(|record| record.meta.epoch)
+        self.supervisor
+            .process
+            .table
+            .read(&self.key(key), clock::now(), &mut Vec::new())
+            .map(|record| record.meta.epoch)
     }
 
     fn epoch(&self) -> Option<u32> {
@@ -54,7 +59,7 @@ impl Worker {
     fn hears_a_write(&self, redis: &RedisServer, key: &str) {
         self.keep(key);
         redis.run(&["SET", key, "new"]);
-        eventually("the entry is voided", || self.epoch_of(key).is_none());
+        eventually("the entry is invalidated", || self.epoch_of(key).is_none());
     }
 
     #[track_caller]
@@ -69,7 +74,7 @@ impl Worker {
 
 impl Drop for Worker {
     fn drop(&mut self) {
-        self.station.leave();
+        self.supervisor.leave();
     }
 }
 
@@ -79,7 +84,7 @@ fn in_some_attempt(what: &str, mut attempt: impl FnMut(usize) -> bool) {
 }
 
 #[test]
-fn a_foreign_write_voids_its_own_entry_only() {
+fn a_foreign_write_invalidates_its_own_entry_only() {
     let redis = RedisServer::start();
     let worker = Worker::new(host(), &format!("{}/3", redis.dsn()), "shop:");
     assert_eq!(worker.permit().life_cap, FOREVER);
@@ -131,7 +136,7 @@ fn a_flush_a_cut_connection_a_restart_and_a_new_role_each_end_the_epoch() {
 }
 
 #[test]
-fn a_frozen_server_is_not_trusted_a_second_later_but_its_entries_carry_the_outage() {
+fn a_frozen_server_is_not_trusted_a_second_later_but_its_entries_are_served_in_the_outage() {
     let redis = RedisServer::start();
     let worker = Worker::new(host(), &format!("{}?outage_grace=60", redis.dsn()), "");
     let epoch = worker.permit().epoch;
@@ -158,7 +163,7 @@ fn a_listener_that_leaves_hands_its_epoch_on_and_misses_nothing() {
         std::thread::scope(|scope| {
             scope.spawn(|| keys.iter().for_each(|key| redis.run(&["SET", key, "new"])));
             eventually("the writes have begun", || first.epoch_of("0").is_none());
-            first.station.leave();
+            first.supervisor.leave();
         });
         second.hears_a_write(&redis, "last");
         let is_handed_over = second.permit().epoch == epoch;
@@ -181,13 +186,13 @@ fn a_listener_with_no_successor_ends_the_trust_as_it_leaves() {
     let (redis, host) = (RedisServer::start(), host());
     let first = Worker::new(host, &redis.dsn(), "");
     let epoch = first.permit().epoch;
-    first.station.leave();
+    first.supervisor.leave();
     assert_eq!(first.watch.current_epoch(clock::coarse_now()), None);
     assert_ne!(Worker::new(host, &redis.dsn(), "").permit().epoch, epoch);
 }
 
 #[test]
-fn a_process_with_a_wrong_password_does_not_keep_the_office() {
+fn a_process_with_a_wrong_password_does_not_stay_the_leader() {
     let (redis, host) = (RedisServer::start(), host());
     let wrong = Worker::new(host, &format!("redis://nobody:wrong@{}", redis.host()), "");
     assert_eq!(wrong.watch.permit(), None);
@@ -210,7 +215,7 @@ fn writers_publish_where_tracking_or_resp3_is_refused() {
         }
         redis.run(&["PUBLISH", "preheat:invalidate:1", "nonsense"]);
         writer.watch.announce(&[b"a:1", b"a:2"]);
-        eventually("both are voided", || reader.epoch_of("a:1").or(reader.epoch_of("a:2")).is_none());
+        eventually("both are invalidated", || reader.epoch_of("a:1").or(reader.epoch_of("a:2")).is_none());
         assert!(reader.epoch_of("a:kept").is_some());
         assert_eq!(writer.watch.status().heartbeat_age, None);
         sleep(Duration::from_secs(1));
@@ -247,7 +252,7 @@ fn failed_writes_are_replayed_as_deletes_by_a_host_that_never_listens() {
     redis.kill();
     let (first, second) = (Worker::new(host, &redis.dsn(), ""), Worker::new(host, &redis.dsn(), ""));
     (0..=MOST_KEYS).for_each(|number| first.watch.replay_later(number.to_string().as_bytes()));
-    first.station.leave();
+    first.supervisor.leave();
     assert!(second.watch.awaits_replay(b"0") && !second.watch.awaits_replay(b"untouched"));
     assert_eq!(second.watch.status().replay_overflows, 1);
 
@@ -265,23 +270,24 @@ fn a_ring_is_heard_without_a_server_that_is_down_and_with_it_once_it_is_back() {
     let worker = Worker::new(host(), &format!("redis+ring://{},{}", live.host(), dead.host()), "");
     let key_on = |server: &RedisServer| {
         let is_there = |key: &String| {
-            worker.station.client.known_node_for(key.as_bytes()).unwrap().to_string() == server.host()
+            worker.supervisor.process.client.known_node_for(key.as_bytes()).unwrap().to_string()
+                == server.host()
         };
         (0..).map(|number| number.to_string()).find(is_there).unwrap()
     };
     let keys = [key_on(&live), key_on(&dead)];
-    let heard = || keys.each_ref().map(|key| worker.watch.hears(worker.permit(), key.as_bytes()));
-    assert_eq!(heard(), [true, true]);
+    let covered = || keys.each_ref().map(|key| worker.watch.hears(worker.permit(), key.as_bytes()));
+    assert_eq!(covered(), [true, true]);
 
     let epoch = worker.permit().epoch;
     dead.kill();
     worker.leaves(epoch);
-    assert_eq!(heard(), [true, false]);
+    assert_eq!(covered(), [true, false]);
     assert!(worker.watch.serves_in_outage(epoch, clock::now()));
     worker.hears_a_write(&live, &keys[0]);
 
     dead.restart();
-    eventually("both are heard", || heard() == [true, true]);
+    eventually("both are heard", || covered() == [true, true]);
     assert!(!worker.watch.serves_in_outage(epoch, clock::now()));
     worker.hears_a_write(&dead, &keys[1]);
 }

@@ -7,10 +7,11 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use parking_lot::Mutex;
 
-use super::hub::{Hub, Mode, Status};
-use super::pulse::TRUST;
-use super::station::Station;
-use super::subscription::fingerprint;
+use super::connections::fingerprint;
+use super::heartbeat::TRUST_PERIOD;
+use super::host::{HostState, Mode, Status};
+use super::process::ProcessState;
+use super::supervisor::Supervisor;
 use super::{publish, replay};
 use crate::clock::{self, FOREVER, Millis};
 use crate::error::Result;
@@ -22,7 +23,7 @@ use crate::{log, wait};
 /// The longest that a process's first read waits for the listener. It usually takes a millisecond.
 const FIRST_WAIT: Millis = 250;
 
-/// Leave to keep a value locally.
+/// Allows a reply from Redis to be kept in shared memory.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct FillPermit {
     pub epoch: u32,
@@ -30,17 +31,19 @@ pub struct FillPermit {
     pub life_cap: Millis,
 }
 
+/// Keeps the local entries under one prefix of one address coherent.
 pub struct Watch {
-    hub: &'static Hub,
-    station: &'static Station,
+    host: &'static HostState,
+    process: &'static ProcessState,
+    supervisor: &'static Supervisor,
     prefix: Box<[u8]>,
-    /// How many of the host's prefixes a listener must have to cover this one. Zero until listed.
-    needs: AtomicU32,
+    /// How many of the host's prefixes a listener must have to cover this one. Zero until registered.
+    needed_prefixes: AtomicU32,
     has_waited: PerProcess<AtomicBool>,
 }
 
 /// By the address of the client.
-type Watches = HashMap<usize, (&'static Station, HashMap<Box<[u8]>, &'static Watch>)>;
+type Watches = HashMap<usize, (&'static Supervisor, HashMap<Box<[u8]>, &'static Watch>)>;
 static WATCHES: PerProcess<Mutex<Watches>> = PerProcess::new();
 
 impl Watch {
@@ -49,11 +52,11 @@ impl Watch {
         Self::intern(client, table, prefix).inspect(|watch| watch.stand_by())
     }
 
-    /// Offers this process for the listener's job, if the host has a use for one.
+    /// Makes this process a standby for the listener, if the host has a use for one.
     pub fn stand_by(&self) {
         let now = clock::coarse_now();
-        if self.current_epoch(now).is_some() || self.hub.backlog.depth() > 0 {
-            self.station.enlist(now);
+        if self.current_epoch(now).is_some() || self.host.replay_queue.depth() > 0 {
+            self.supervisor.start_if_needed(now);
         }
     }
 
@@ -61,116 +64,117 @@ impl Watch {
         use std::collections::hash_map::Entry::{Occupied, Vacant};
 
         let mut all = WATCHES.get().lock();
-        let (station, watches) = match all.entry(ptr::from_ref(client).addr()) {
+        let (supervisor, watches) = match all.entry(ptr::from_ref(client).addr()) {
             Occupied(known) => known.into_mut(),
-            Vacant(new) => new.insert((Box::leak(Box::new(Station::new(client, table)?)), HashMap::new())),
+            Vacant(new) => new.insert((Box::leak(Box::new(Supervisor::new(client, table)?)), HashMap::new())),
         };
         if let Some(watch) = watches.get(prefix) {
             return Ok(watch);
         }
-        let watch = Box::leak(Box::new(Self::new(station, prefix)));
+        let watch = Box::leak(Box::new(Self::new(supervisor, prefix)));
         watches.insert(prefix.into(), watch);
         Ok(watch)
     }
 
-    pub(super) fn new(station: &'static Station, prefix: &[u8]) -> Self {
-        let (needs, has_waited) = (AtomicU32::new(0), PerProcess::new());
-        Self { hub: station.hub, station, prefix: prefix.into(), needs, has_waited }
+    pub(super) fn new(supervisor: &'static Supervisor, prefix: &[u8]) -> Self {
+        let process = &supervisor.process;
+        let (needed_prefixes, has_waited) = (AtomicU32::new(0), PerProcess::new());
+        Self { host: process.host, process, supervisor, prefix: prefix.into(), needed_prefixes, has_waited }
     }
 
     /// The table's space for this address. Prefixes that overlap share entries, as in Redis.
     #[inline]
     pub fn space(&self) -> u32 {
-        self.station.space
+        self.process.space
     }
 
-    /// An entry is true if and only if it carries this epoch.
+    /// An entry is valid if and only if it carries this epoch.
     #[inline]
     pub fn current_epoch(&self, now: Millis) -> Option<u32> {
-        self.hub.pulse.current(now)
+        self.host.heartbeat.current(now)
     }
 
     /// Take it before the Redis read whose reply is to be kept. `None`: keep nothing.
     pub fn permit(&self) -> Option<FillPermit> {
-        let needs = self.list()?;
-        self.station.enlist(clock::coarse_now());
-        let permit = self.permit_for(needs).or_else(|| self.await_listener(needs))?;
-        self.station.follow_routes();
+        let needed_prefixes = self.register()?;
+        self.supervisor.start_if_needed(clock::coarse_now());
+        let permit = self.permit_for(needed_prefixes).or_else(|| self.await_listener(needed_prefixes))?;
+        self.process.follow_routes();
         Some(permit)
     }
 
-    /// Ask after the read: keep the reply only if the listener hears the server that has `key`.
+    /// Ask after the read: keep the reply only if the listener is connected to the server that has `key`.
     pub fn hears(&self, permit: FillPermit, key: &[u8]) -> bool {
-        let node = self.station.client.known_node_for(key);
-        node.is_some_and(|node| self.hub.hears(permit.epoch, fingerprint(node)))
+        let node = self.process.client.known_node_for(key);
+        node.is_some_and(|node| self.host.covers(permit.epoch, fingerprint(node)))
     }
 
     /// Whether an entry of `epoch` may be served now that Redis has proved unreachable.
     pub fn serves_in_outage(&self, epoch: u32, now: Millis) -> bool {
-        let grace = self.station.client.address().outage_grace();
-        grace > 0 && self.hub.pulse.is_recent(epoch, now, grace)
+        let grace = self.process.client.address().outage_grace();
+        grace > 0 && self.host.heartbeat.is_recent(epoch, now, grace)
     }
 
     /// Call after each write. It costs a round trip only where the server refuses tracking.
     pub fn announce(&self, keys: &[&[u8]]) {
-        publish::announce(self.station, keys);
+        publish::announce(self.process, keys);
     }
 
     /// Has `key` deleted when Redis can be reached again.
     pub fn replay_later(&self, key: &[u8]) {
-        replay::queue(self.station, key);
-        self.station.enlist(clock::now());
+        replay::enqueue(self.process, key);
+        self.supervisor.start_if_needed(clock::now());
     }
 
     /// Whether Redis may still hold a value for `key` that this host failed to replace.
     #[inline]
     pub fn awaits_replay(&self, key: &[u8]) -> bool {
-        self.hub.backlog.depth() > 0 && self.is_queued(key)
+        self.host.replay_queue.depth() > 0 && self.is_queued(key)
     }
 
     pub fn status(&self) -> Status {
-        self.hub.status(clock::now())
+        self.host.status(clock::now())
     }
 
     #[cold]
     fn is_queued(&self, key: &[u8]) -> bool {
         // The process that queued it may be gone.
-        self.station.enlist(clock::now());
-        replay::backlog(self.station).is_ok_and(|backlog| backlog.contains(key))
+        self.supervisor.start_if_needed(clock::now());
+        replay::queue(self.process).is_ok_and(|queue| queue.contains(key))
     }
 
     /// Puts the prefix on the host's list at its first use, so that caches with no local level
     /// cost Redis no invalidations.
-    fn list(&self) -> Option<u32> {
-        if let needs @ 1.. = self.needs.load(Relaxed) {
-            return Some(needs);
+    fn register(&self) -> Option<u32> {
+        if let needed_prefixes @ 1.. = self.needed_prefixes.load(Relaxed) {
+            return Some(needed_prefixes);
         }
-        let listed = self.hub.prefixes.add(&self.prefix);
-        let needs = listed.inspect_err(|cause| log::warn("listener", || cause.to_string())).ok()?;
-        self.needs.store(needs, Relaxed);
-        Some(needs)
+        let listed = self.host.prefixes.add(&self.prefix);
+        let needed_prefixes = listed.inspect_err(|cause| log::warn("listener", || cause.to_string())).ok()?;
+        self.needed_prefixes.store(needed_prefixes, Relaxed);
+        Some(needed_prefixes)
     }
 
-    fn permit_for(&self, needs: u32) -> Option<FillPermit> {
-        let (epoch, coverage) = self.hub.hearing(clock::coarse_now())?;
-        let life_cap = if coverage.mode == Mode::Publishing { TRUST } else { FOREVER };
-        (coverage.prefixes >= needs).then_some(FillPermit { epoch, life_cap })
+    fn permit_for(&self, needed_prefixes: u32) -> Option<FillPermit> {
+        let (epoch, coverage) = self.host.coverage(clock::coarse_now())?;
+        let life_cap = if coverage.mode == Mode::Publishing { TRUST_PERIOD } else { FOREVER };
+        (coverage.prefixes >= needed_prefixes).then_some(FillPermit { epoch, life_cap })
     }
 
     #[cold]
-    fn await_listener(&self, needs: u32) -> Option<FillPermit> {
+    fn await_listener(&self, needed_prefixes: u32) -> Option<FillPermit> {
         if self.has_waited.get().swap(true, Relaxed) {
             return None;
         }
-        self.hub.ring();
+        self.host.wake_all();
         let deadline = clock::now() + FIRST_WAIT;
         loop {
-            let bell = self.hub.bell.load(SeqCst);
-            let (permit, left) = (self.permit_for(needs), deadline.saturating_sub(clock::now()));
-            if permit.is_some() || left == 0 || self.hub.is_failing.load(SeqCst) != 0 {
+            let wake_ups = self.host.wake_ups.load(SeqCst);
+            let (permit, left) = (self.permit_for(needed_prefixes), deadline.saturating_sub(clock::now()));
+            if permit.is_some() || left == 0 || self.host.is_failing.load(SeqCst) != 0 {
                 return permit;
             }
-            wait::for_change(&self.hub.bell, bell, clock::duration(left)).ok()?;
+            wait::for_change(&self.host.wake_ups, wake_ups, clock::duration(left)).ok()?;
         }
     }
 }

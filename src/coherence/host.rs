@@ -3,10 +3,10 @@
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
-use super::backlog::Ends;
 use super::handover::Handover;
+use super::heartbeat::Heartbeat;
 use super::prefixes::Prefixes;
-use super::pulse::Pulse;
+use super::replay_queue::Cursors;
 use crate::clock::{self, Millis};
 use crate::error::Result;
 use crate::os::futex;
@@ -15,8 +15,10 @@ use crate::shm::LeaderLease;
 use crate::shm::Segment;
 use crate::shm::versioned::{AtomicVersioned, VALUE_MASK, Versioned};
 
-/// The listener's process and those that stand by. The others run no thread.
-const SEATS: usize = 4;
+/// A leader that is killed or stopped is replaced this long after it last renewed its lease.
+pub const LEADER_TTL: Millis = 1_000;
+/// Processes that run a supervisor, the leader among them. The others run no thread.
+const STANDBY_SLOTS: usize = 4;
 /// As many as a cluster is meant to have. The keys of any more would not be kept locally.
 const MOST_PRIMARIES: usize = 1_000;
 
@@ -24,7 +26,7 @@ const MOST_PRIMARIES: usize = 1_000;
 pub enum Mode {
     /// Redis reports every change.
     Tracking,
-    /// The server refuses tracking, so only preheat's own writes are heard.
+    /// The server refuses tracking, so only preheat's own writes are reported.
     Publishing,
     /// Nobody listens, and reads go to Redis.
     Down,
@@ -51,13 +53,13 @@ pub struct Status {
     pub invalidations: u64,
     pub replay_depth: u32,
     pub replay_overflows: u64,
-    /// The process that holds the office, or held it last.
+    /// The process that holds the leader lease, or held it last.
     pub listener_pid: u32,
     /// Whether anything on the host has asked to keep a value locally.
     pub is_wanted: bool,
 }
 
-/// What a subscription hears.
+/// Which changes the listener is told of.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Coverage {
     /// How many of the host's prefixes.
@@ -66,26 +68,26 @@ pub struct Coverage {
 }
 
 shared_struct! {
-    pub struct Hub {
-        pub pulse: Pulse,
+    pub struct HostState {
+        pub heartbeat: Heartbeat,
         /// An epoch and its coverage.
         coverage: AtomicVersioned,
-        /// Moves with each new subscription: the primaries may no longer be where workers think.
-        pub routes: AtomicU32,
-        /// Whether the last attempt to subscribe failed.
+        /// Grows with each new epoch after a break, as the primaries may have moved.
+        pub route_changes: AtomicU32,
+        /// Whether the last attempt to connect the listener failed.
         pub is_failing: AtomicU32,
-        /// Moves when there is news for stewards, or for those who wait for one.
-        pub bell: AtomicU32,
+        /// A futex word for supervisors, and for reads that wait for the first listener.
+        pub wake_ups: AtomicU32,
         pub listener_pid: AtomicU32,
-        pub backlog: Ends,
+        pub replay_queue: Cursors,
         /// Whether the server refuses tracking, and until when that answer stands.
         pub refusal: AtomicVersioned,
         pub prefixes: Prefixes,
-        /// The epoch and the fingerprint of each server that is heard in it.
+        /// The epoch and the fingerprint of each server that it covers.
         servers: [AtomicVersioned; MOST_PRIMARIES],
         // Written often, so kept far from what every read loads.
-        pub office: LeaderLease,
-        pub seats: [LeaderLease; SEATS],
+        pub leader: LeaderLease,
+        pub standby_slots: [LeaderLease; STANDBY_SLOTS],
         pub handover: Handover,
         pub gaps: AtomicU64,
         pub handovers: AtomicU64,
@@ -96,29 +98,29 @@ shared_struct! {
 
 /// For an address that this process may never have used.
 pub fn status_of(segment: &Segment, identity: &[u8]) -> Result<Status> {
-    Ok(Hub::of(segment, identity)?.status(clock::now()))
+    Ok(HostState::of(segment, identity)?.status(clock::now()))
 }
 
-impl Hub {
+impl HostState {
     pub fn of(segment: &Segment, identity: &[u8]) -> Result<&'static Self> {
-        segment.region("listener", identity)
+        segment.region("coherence", identity)
     }
 
-    pub fn ring(&self) {
-        self.bell.fetch_add(1, SeqCst);
-        futex::wake_all(&self.bell);
+    pub fn wake_all(&self) {
+        self.wake_ups.fetch_add(1, SeqCst);
+        futex::wake_all(&self.wake_ups);
     }
 
-    /// The current epoch, and what is heard in it.
-    pub fn hearing(&self, now: Millis) -> Option<(u32, Coverage)> {
-        let epoch = self.pulse.current(now)?;
+    /// The current epoch, and its coverage.
+    pub fn coverage(&self, now: Millis) -> Option<(u32, Coverage)> {
+        let epoch = self.heartbeat.current(now)?;
         let Versioned { version, value } = self.coverage.load();
         let mode = if value & 1 == 0 { Mode::Tracking } else { Mode::Publishing };
         (version == epoch).then_some((epoch, Coverage { prefixes: (value >> 1) as u32, mode }))
     }
 
-    /// The owner of `epoch` repeats this with each beat, in case a replaced listener wrote last.
-    pub fn declare(&self, epoch: u32, coverage: Coverage, servers: impl Iterator<Item = u64>) {
+    /// The owner of `epoch` repeats this with each heartbeat, in case a replaced listener wrote last.
+    pub fn set_coverage(&self, epoch: u32, coverage: Coverage, servers: impl Iterator<Item = u64>) {
         self.servers
             .iter()
             .zip(servers)
@@ -127,31 +129,31 @@ impl Hub {
         self.coverage.store(Versioned { version: epoch, value });
     }
 
-    pub fn hears(&self, epoch: u32, server: u64) -> bool {
-        let mut heard =
+    pub fn covers(&self, epoch: u32, server: u64) -> bool {
+        let mut covered =
             self.servers.iter().map(AtomicVersioned::load).take_while(|slot| slot.version == epoch);
-        heard.any(|slot| slot.value == server & VALUE_MASK)
+        covered.any(|slot| slot.value == server & VALUE_MASK)
     }
 
-    pub fn begin_epoch(&self, hears_all: bool) -> u32 {
-        self.routes.fetch_add(1, SeqCst);
-        let epoch = self.pulse.begin(hears_all);
+    pub fn begin_epoch(&self, reaches_all: bool) -> u32 {
+        self.route_changes.fetch_add(1, SeqCst);
+        let epoch = self.heartbeat.begin(reaches_all);
         self.gaps.fetch_add(u64::from(epoch > 1), Relaxed);
         epoch
     }
 
-    pub fn has_steward(&self, now: Millis) -> bool {
-        self.seats.iter().any(|seat| seat.is_held(now))
+    pub fn has_standby(&self, now: Millis) -> bool {
+        self.standby_slots.iter().any(|slot| slot.is_held(now))
     }
 
     pub fn status(&self, now: Millis) -> Status {
         Status {
-            mode: self.hearing(now).map_or(Mode::Down, |(_, coverage)| coverage.mode),
-            heartbeat_age: self.pulse.age(now),
+            mode: self.coverage(now).map_or(Mode::Down, |(_, coverage)| coverage.mode),
+            heartbeat_age: self.heartbeat.age(now),
             gaps: self.gaps.load(Relaxed),
             handovers: self.handovers.load(Relaxed),
             invalidations: self.invalidations.load(Relaxed),
-            replay_depth: self.backlog.depth(),
+            replay_depth: self.replay_queue.depth(),
             replay_overflows: self.overflows.load(Relaxed),
             listener_pid: self.listener_pid.load(Relaxed),
             is_wanted: self.prefixes.count() > 0,

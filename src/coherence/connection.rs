@@ -4,114 +4,114 @@ use std::collections::VecDeque;
 use std::os::fd::RawFd;
 use std::time::Duration;
 
-use super::hub::Mode;
+use super::host::Mode;
 use super::publish::{self, CHANNEL};
 use crate::clock::{self, Millis};
 use crate::error::{Error, Result};
 use crate::os::Unshared;
 use crate::remote::{Client, Dedicated, Node, Reply};
 
-pub enum News {
-    /// Keys changed, and have been passed on.
-    Changes,
+pub enum Event {
+    /// Keys changed, and have been reported.
+    Invalidations,
     /// Any key may have changed.
     Flush,
-    /// `heard` has moved.
-    Answer,
+    /// A ping was answered, so `synced_at` has moved.
+    Pong,
 }
 
-pub struct Link {
+pub struct Connection {
     /// Redis would queue invalidations without end for a copy of the socket that nobody reads.
     /// First, so that it is dropped before the socket.
     _unshared: Unshared,
-    connection: Dedicated,
+    socket: Dedicated,
     mode: Mode,
     is_replica: bool,
-    /// When each unanswered question was sent.
-    questions: VecDeque<Millis>,
-    /// Every write that this server acknowledged before this instant has been passed on.
-    pub heard: Millis,
+    /// When each unanswered ping was sent.
+    pings: VecDeque<Millis>,
+    /// Every write that this server acknowledged before this instant has been reported.
+    pub synced_at: Millis,
 }
 
-/// How a listener would hear of changes to `prefix` on `node`, and why tracking is refused if it is.
+/// How a listener would learn of changes to `prefix` on `node`, and why tracking is refused if it is.
 pub fn best_mode(client: &Client, node: Node, prefix: &[u8]) -> Result<(Mode, Option<Error>)> {
-    let attempt = |mode| Link::open(client, node, mode, &[prefix.to_vec()]).map(|_| mode);
+    let attempt = |mode| Connection::open(client, node, mode, &[prefix.to_vec()]).map(|_| mode);
     match attempt(Mode::Tracking) {
         Err(refusal @ Error::Refused(_)) => Ok((attempt(Mode::Publishing)?, Some(refusal))),
         tracking => Ok((tracking?, None)),
     }
 }
 
-impl Link {
+impl Connection {
     pub fn open(client: &Client, node: Node, mode: Mode, prefixes: &[Vec<u8>]) -> Result<Self> {
-        let mut connection = client.dedicated(&node)?;
-        let unshared = Unshared::new(connection.raw_fd());
+        let mut socket = client.dedicated(&node)?;
+        let unshared = Unshared::new(socket.raw_fd());
         let mut is_replica = false;
         if mode == Mode::Tracking {
-            is_replica = says_replica(connection.call(&[b"HELLO", b"3"])?.reply()?)?;
+            is_replica = says_replica(socket.call(&[b"HELLO", b"3"])?.reply()?)?;
             // By default Redis limits only a subscriber's output, and a stopped listener's would
             // grow without end. A refusal loses nothing else.
-            connection.send(&[b"SUBSCRIBE", CHANNEL])?;
-            let answer = connection.receive(client.address().options().timeout)?;
+            socket.send(&[b"SUBSCRIBE", CHANNEL])?;
+            let answer = socket.receive(client.address().options().timeout)?;
             answer.ok_or_else(|| Error::Unreachable(format!("{node} does not answer")))?;
             let command = [&b"CLIENT"[..], b"TRACKING", b"ON", b"BCAST"].into_iter();
             let prefixes = prefixes.iter().flat_map(|prefix| [&b"PREFIX"[..], prefix]);
-            connection.call(&command.chain(prefixes).collect::<Vec<_>>())?.reply()?;
+            socket.call(&command.chain(prefixes).collect::<Vec<_>>())?.reply()?;
         } else {
-            connection.call(&[b"SUBSCRIBE", CHANNEL])?.reply()?;
+            socket.call(&[b"SUBSCRIBE", CHANNEL])?.reply()?;
         }
         if is_replica && client.address().is_discovered() {
             return Err(Error::Unreachable(format!("{node} is named as a primary, but is a replica")));
         }
-        let (questions, heard) = (VecDeque::new(), clock::now());
-        Ok(Self { _unshared: unshared, connection, mode, is_replica, questions, heard })
+        let (pings, synced_at) = (VecDeque::new(), clock::now());
+        Ok(Self { _unshared: unshared, socket, mode, is_replica, pings, synced_at })
     }
 
     pub fn node(&self) -> Node {
-        self.connection.node()
+        self.socket.node()
     }
 
     pub fn descriptor(&self) -> RawFd {
-        self.connection.raw_fd()
+        self.socket.raw_fd()
     }
 
-    pub fn silent_since(&self) -> Option<Millis> {
-        self.questions.front().copied()
+    pub fn unanswered_since(&self) -> Option<Millis> {
+        self.pings.front().copied()
     }
 
     /// The answer comes behind all earlier invalidations. `HELLO` also tells the server's role,
     /// and unlike `ROLE` it needs no permission.
-    pub fn ask(&mut self, now: Millis) -> Result<()> {
-        self.questions.push_back(now);
-        self.connection.send(if self.mode == Mode::Tracking { &[b"HELLO", b"3"] } else { &[b"PING"] })
+    pub fn ping(&mut self, now: Millis) -> Result<()> {
+        self.pings.push_back(now);
+        self.socket.send(if self.mode == Mode::Tracking { &[b"HELLO", b"3"] } else { &[b"PING"] })
     }
 
     /// Handles one message, if one has arrived.
-    pub fn receive(&mut self, mut changed: impl FnMut(&[u8]) -> Result<()>) -> Result<Option<News>> {
-        let Some(message) = self.connection.receive(Duration::ZERO)? else { return Ok(None) };
+    pub fn receive(&mut self, mut changed: impl FnMut(&[u8]) -> Result<()>) -> Result<Option<Event>> {
+        let Some(message) = self.socket.receive(Duration::ZERO)? else { return Ok(None) };
         let reply = match message.reply() {
             // A refused `PING` has still come behind the earlier messages.
             Err(Error::Refused(_)) if self.mode == Mode::Publishing => Reply::Nil,
             reply => reply?,
         };
         if let Ok([Reply::Bytes(b"message"), _, Reply::Bytes(keys)]) = reply.fields() {
-            return publish::decode(keys).try_for_each(changed).map(|()| Some(News::Changes));
+            return publish::decode(keys).try_for_each(changed).map(|()| Some(Event::Invalidations));
         }
         if message.is_push() {
             match reply.fields() {
                 Ok([Reply::Bytes(b"invalidate"), Reply::Array(mut keys)]) => {
                     keys.try_for_each(|key| changed(key.bytes()?))?;
                 }
-                Ok([Reply::Bytes(b"invalidate"), _]) => return Ok(Some(News::Flush)),
+                Ok([Reply::Bytes(b"invalidate"), _]) => return Ok(Some(Event::Flush)),
                 _ => {}
             }
-            return Ok(Some(News::Changes));
+            return Ok(Some(Event::Invalidations));
         }
         if self.mode == Mode::Tracking && says_replica(reply)? != self.is_replica {
             return Err(Error::Unreachable(format!("{} has changed its role", self.node())));
         }
-        self.heard = self.questions.pop_front().unwrap_or(self.heard);
-        Ok(Some(News::Answer))
+        self.synced_at = self.pings.pop_front().unwrap_or(self.synced_at);
+        Ok(Some(Event::Pong))
     }
 }
 

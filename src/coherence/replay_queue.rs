@@ -2,7 +2,7 @@
 //!
 //! Keys lie in a ring of bytes, with a hash index over it. An index entry is alive while its
 //! position is between the ring's head and tail, so taking keys off never touches the index, and
-//! every change becomes real with one store: there is nothing to repair after a death.
+//! every change takes effect with one store: there is nothing to repair after a death.
 
 use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;
@@ -28,7 +28,7 @@ const PROBES: usize = 32;
 
 shared_struct! {
     /// Small and always there, so that an empty queue needs no ring.
-    pub struct Ends {
+    pub struct Cursors {
         /// Each is a count of keys and a position in bytes, since the segment was made.
         head: AtomicVersioned,
         tail: AtomicVersioned,
@@ -37,7 +37,7 @@ shared_struct! {
     }
 }
 
-impl Ends {
+impl Cursors {
     #[inline]
     pub fn depth(&self) -> u32 {
         let head = self.head.load();
@@ -55,69 +55,69 @@ shared_struct! {
 }
 
 #[derive(Clone, Copy)]
-pub struct Backlog {
-    pub ends: &'static Ends,
+pub struct ReplayQueue {
+    pub cursors: &'static Cursors,
     pub ring: &'static Ring,
 }
 
-/// The oldest keys. They stay queued until [`Backlog::settle`].
-pub struct Due {
+/// The oldest keys. They stay queued until [`ReplayQueue::remove`].
+pub struct OldestKeys {
     pub keys: Vec<Vec<u8>>,
     end: Versioned,
 }
 
-impl Backlog {
+impl ReplayQueue {
     /// False if there is no room.
     pub fn push(self, key: &[u8]) -> Result<bool> {
         let _guard = self.ring.lock.lock(|| ())?;
-        let used = self.ends.tail.load().value - self.ends.head.load().value;
-        let has_room = self.ends.depth() < MOST_KEYS && used + record_length(key) <= MOST_BYTES;
+        let used = self.cursors.tail.load().value - self.cursors.head.load().value;
+        let has_room = self.cursors.depth() < MOST_KEYS && used + record_length(key) <= MOST_BYTES;
         Ok(self.is_unsent(key) || (has_room && self.append(key)))
     }
 
     /// Takes no lock. Once in about a million it is true of a key that is not queued.
     pub fn contains(self, key: &[u8]) -> bool {
         let (version, mut slots) = self.slots(key);
-        let head = self.ends.head.load().value;
+        let head = self.cursors.head.load().value;
         slots.any(|slot| matches!(slot.load(), entry if entry.version == version && entry.value >= head))
     }
 
-    pub fn due(self) -> Result<Due> {
+    pub fn oldest(self) -> Result<OldestKeys> {
         let _guard = self.ring.lock.lock(|| ())?;
-        let (head, tail) = (self.ends.head.load(), self.ends.tail.load());
-        let mut due = Due { keys: Vec::new(), end: head };
-        while due.end.value < tail.value.min(head.value + BATCH_BYTES) && due.keys.len() < BATCH_KEYS {
-            let key = self.key_at(due.end.value);
-            due.end = after(due.end, &key);
-            due.keys.push(key);
+        let (head, tail) = (self.cursors.head.load(), self.cursors.tail.load());
+        let mut oldest = OldestKeys { keys: Vec::new(), end: head };
+        while oldest.end.value < tail.value.min(head.value + BATCH_BYTES) && oldest.keys.len() < BATCH_KEYS {
+            let key = self.key_at(oldest.end.value);
+            oldest.end = after(oldest.end, &key);
+            oldest.keys.push(key);
         }
-        self.ends.sent.store(due.end);
-        Ok(due)
+        self.cursors.sent.store(oldest.end);
+        Ok(oldest)
     }
 
-    /// Takes `due` off the queue. The keys that `failed` go to the back, so that a server that
+    /// Takes `oldest` off the queue. The keys that `failed` go to the back, so that a server that
     /// stays down does not hold up the others.
-    pub fn settle<'a>(self, due: &Due, mut failed: impl Iterator<Item = &'a [u8]>) -> Result<()> {
+    pub fn remove<'a>(self, oldest: &OldestKeys, mut failed: impl Iterator<Item = &'a [u8]>) -> Result<()> {
         let _guard = self.ring.lock.lock(|| ())?;
-        if self.ends.head.load().value < due.end.value
+        if self.cursors.head.load().value < oldest.end.value
             && failed.all(|key| self.is_unsent(key) || self.append(key))
         {
-            self.ends.head.store(due.end);
+            self.cursors.head.store(oldest.end);
         }
         Ok(())
     }
 
     fn is_unsent(self, key: &[u8]) -> bool {
         let (version, slots) = self.slots(key);
-        let unsent =
-            self.ends.sent.load().value.max(self.ends.head.load().value)..self.ends.tail.load().value;
+        let unsent = self.cursors.sent.load().value.max(self.cursors.head.load().value)
+            ..self.cursors.tail.load().value;
         slots.map(AtomicVersioned::load).any(|entry| {
             entry.version == version && unsent.contains(&entry.value) && self.key_at(entry.value) == key
         })
     }
 
     fn append(self, key: &[u8]) -> bool {
-        let (head, tail) = (self.ends.head.load().value, self.ends.tail.load());
+        let (head, tail) = (self.cursors.head.load().value, self.cursors.tail.load());
         if key.len() > LONGEST_KEY || tail.value - head + record_length(key) > RING_BYTES {
             return false;
         }
@@ -128,7 +128,7 @@ impl Backlog {
         for (position, byte) in (tail.value..).zip((key.len() as u16).to_le_bytes().iter().chain(key)) {
             self.cell(position).store(*byte, Relaxed);
         }
-        self.ends.tail.store(after(tail, key));
+        self.cursors.tail.store(after(tail, key));
         slot.store(Versioned { version, value: tail.value });
         true
     }
@@ -166,55 +166,58 @@ mod tests {
     use super::*;
     use crate::shm::Segment;
 
-    fn backlog() -> Backlog {
+    fn queue() -> ReplayQueue {
         let segment = Segment::anonymous(0).unwrap();
-        Backlog { ends: segment.region("ends", b"").unwrap(), ring: segment.region("ring", b"").unwrap() }
+        ReplayQueue {
+            cursors: segment.region("ends", b"").unwrap(),
+            ring: segment.region("ring", b"").unwrap(),
+        }
     }
 
-    fn drain(backlog: Backlog) -> Vec<Vec<u8>> {
+    fn drain(queue: ReplayQueue) -> Vec<Vec<u8>> {
         let mut keys = Vec::new();
-        while backlog.ends.depth() > 0 {
-            let due = backlog.due().unwrap();
-            backlog.settle(&due, iter::empty()).unwrap();
-            keys.extend(due.keys);
+        while queue.cursors.depth() > 0 {
+            let oldest = queue.oldest().unwrap();
+            queue.remove(&oldest, iter::empty()).unwrap();
+            keys.extend(oldest.keys);
         }
         keys
     }
 
     #[test]
-    fn a_key_is_queued_once_until_it_is_settled() {
-        let backlog = backlog();
+    fn a_key_is_queued_once_until_it_is_removed() {
+        let queue = queue();
         for key in [b"a", b"b", b"a"] {
-            assert_eq!(backlog.push(key), Ok(true));
+            assert_eq!(queue.push(key), Ok(true));
         }
-        assert!(backlog.contains(b"a") && !backlog.contains(b"c"));
-        assert_eq!(drain(backlog), [b"a", b"b"]);
-        assert!(!backlog.contains(b"a"));
+        assert!(queue.contains(b"a") && !queue.contains(b"c"));
+        assert_eq!(drain(queue), [b"a", b"b"]);
+        assert!(!queue.contains(b"a"));
     }
 
     #[test]
     fn a_failure_during_a_replay_is_replayed_again() {
-        let backlog = backlog();
-        backlog.push(b"a").unwrap();
-        let due = backlog.due().unwrap();
-        backlog.push(b"a").unwrap();
-        backlog.settle(&due, iter::empty()).unwrap();
-        assert!(backlog.contains(b"a"));
-        assert_eq!(drain(backlog), [b"a"]);
+        let queue = queue();
+        queue.push(b"a").unwrap();
+        let oldest = queue.oldest().unwrap();
+        queue.push(b"a").unwrap();
+        queue.remove(&oldest, iter::empty()).unwrap();
+        assert!(queue.contains(b"a"));
+        assert_eq!(drain(queue), [b"a"]);
     }
 
     #[test]
     fn a_full_queue_refuses_more_and_loses_nothing_to_failed_replays() {
         for (width, room) in [(8, MOST_KEYS as usize), (4_094, 1_024)] {
-            let backlog = backlog();
+            let queue = queue();
             let keys: Vec<_> = (0..=room).map(|number| format!("{number:0width$}").into_bytes()).collect();
-            assert_eq!(keys.iter().position(|key| backlog.push(key) == Ok(false)), Some(room));
+            assert_eq!(keys.iter().position(|key| queue.push(key) == Ok(false)), Some(room));
             for _ in 0..150 {
-                let due = backlog.due().unwrap();
-                backlog.settle(&due, due.keys.iter().map(Vec::as_slice)).unwrap();
+                let oldest = queue.oldest().unwrap();
+                queue.remove(&oldest, oldest.keys.iter().map(Vec::as_slice)).unwrap();
             }
-            assert!(keys[..room].iter().all(|key| backlog.contains(key)));
-            let mut drained = drain(backlog);
+            assert!(keys[..room].iter().all(|key| queue.contains(key)));
+            let mut drained = drain(queue);
             drained.sort();
             assert!(drained == keys[..room]);
         }

@@ -1,0 +1,96 @@
+//! The listener's connections to all the primaries that answer. The keys of the others are not kept locally.
+
+use std::hash::BuildHasher;
+
+use xxhash_rust::xxh3::Xxh3DefaultBuilder;
+
+use super::connection::Connection;
+use super::host::{Coverage, Mode};
+use super::process::ProcessState;
+use crate::error::{Error, Result};
+use crate::log;
+use crate::remote::Node;
+
+pub struct Connections {
+    pub all: Vec<Connection>,
+    pub scope: ListenerScope,
+}
+
+#[derive(Clone)]
+pub struct ListenerScope {
+    pub coverage: Coverage,
+    /// The fingerprint of all the primaries.
+    pub discovered: u64,
+    /// That of those that answered, with the mode. An epoch goes on only while this stays the same.
+    pub connected: u64,
+    pub unreachable: Vec<Node>,
+}
+
+/// Identifies a server in any process.
+pub fn fingerprint(node: Node) -> u64 {
+    Xxh3DefaultBuilder.hash_one(node)
+}
+
+/// Identifies a set of servers, in any order.
+pub fn fingerprint_of_set(nodes: impl Iterator<Item = Node>) -> u64 {
+    nodes.map(fingerprint).fold(0, u64::wrapping_add)
+}
+
+impl Connections {
+    /// Covers the host's first `prefixes`. Calls `renew_lease` before each step that may be slow.
+    pub fn open(
+        process: &ProcessState,
+        nodes: &[Node],
+        prefixes: u32,
+        renew_lease: impl Fn(),
+    ) -> Result<Self> {
+        let open_in = |mode| Self::open_in(process, nodes, Coverage { prefixes, mode }, &renew_lease);
+        match open_in(Mode::Tracking) {
+            Err(Error::Refused(cause)) => open_in(Mode::Publishing).inspect(|_| {
+                log::warn("tracking", || {
+                    let address = process.client.address();
+                    format!(
+                        "{address} refuses client tracking, so local entries live a second at most: {cause}"
+                    )
+                });
+            }),
+            outcome => outcome,
+        }
+    }
+
+    fn open_in(
+        process: &ProcessState,
+        nodes: &[Node],
+        coverage: Coverage,
+        renew_lease: impl Fn(),
+    ) -> Result<Self> {
+        let prefixes = process.host.prefixes.disjoint(coverage.prefixes);
+        let (mut all, mut unreachable) = (Vec::new(), Vec::new());
+        for &node in nodes {
+            renew_lease();
+            match Connection::open(process.client, node, coverage.mode, &prefixes) {
+                Ok(connection) => all.push(connection),
+                Err(Error::Unreachable(cause)) if unreachable.len() + 1 < nodes.len() => {
+                    log::warn("unreachable primary", || {
+                        format!("the keys of {node} are not kept locally: {cause}")
+                    });
+                    unreachable.push(node);
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        let discovered = fingerprint_of_set(nodes.iter().copied());
+        let connected = fingerprint_of_set(all.iter().map(Connection::node)) ^ coverage.mode as u64;
+        Ok(Self { all, scope: ListenerScope { coverage, discovered, connected, unreachable } })
+    }
+}
+
+impl ListenerScope {
+    /// Tries the primaries that did not answer before.
+    pub fn has_recovered_server(&self, process: &ProcessState) -> bool {
+        let prefixes = || process.host.prefixes.disjoint(self.coverage.prefixes);
+        self.unreachable
+            .iter()
+            .any(|&node| Connection::open(process.client, node, self.coverage.mode, &prefixes()).is_ok())
+    }
+}

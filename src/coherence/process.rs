@@ -1,0 +1,47 @@
+//! What one process knows of one address.
+
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::SeqCst;
+
+use super::host::HostState;
+use crate::error::Result;
+use crate::remote::Client;
+use crate::shm::{Key, Table};
+
+pub struct ProcessState {
+    pub client: &'static Client,
+    pub table: &'static Table,
+    pub host: &'static HostState,
+    pub space: u32,
+    /// The host's `route_changes` when this process last forgot where the primaries are.
+    route_changes: AtomicU32,
+}
+
+impl ProcessState {
+    pub fn new(client: &'static Client, table: &'static Table) -> Result<Self> {
+        let host = HostState::of(client.segment(), client.address().identity())?;
+        // The host's first epoch says nothing about a move.
+        let route_changes = host.route_changes.load(SeqCst).max(u32::from(!client.address().is_discovered()));
+        Ok(Self {
+            client,
+            table,
+            host,
+            space: client.segment().id_of(host),
+            route_changes: route_changes.into(),
+        })
+    }
+
+    pub fn invalidate(&self, key: &[u8]) -> Result<()> {
+        self.table.invalidate(&Key::new(self.space, key))
+    }
+
+    /// A value read from a former primary would never be invalidated, so each process looks for
+    /// the primaries again before it keeps anything in an epoch that followed a break.
+    pub fn follow_routes(&self) {
+        let route_changes = self.host.route_changes.load(SeqCst);
+        if self.route_changes.load(SeqCst) != route_changes {
+            self.client.forget_routes();
+            self.route_changes.store(route_changes, SeqCst);
+        }
+    }
+}
