@@ -1,23 +1,23 @@
 //! Hot key tracking.
 //!
-//! `record` adds to a key's pending count in the host's [`tally`]. A helper thread, the
-//! [`courier`], turns pending counts into this host's scores and, where there is an address,
-//! passes them through the [`outbox`] to the [`fleet`]'s scores in Redis.
+//! `record` adds to a key's pending count in the host's [`counters`]. A helper thread, the
+//! [`flusher`], folds pending counts into this host's scores and, where there is an address,
+//! sends them in batches, through the [`outbox`], to the [`fleet`]'s scores in Redis.
 
-mod courier;
+mod counters;
 mod fleet;
+mod flusher;
 mod outbox;
+mod overflow;
 mod policy;
 mod ranking;
-mod roster;
+mod registry;
 mod score;
-mod spill;
-mod tally;
 mod tracker;
 
 pub use policy::{Policy, Scoring};
 pub use ranking::Ranked;
-pub use roster::{Summary, summaries};
+pub use registry::{Summary, summaries};
 pub use tracker::{LONGEST_KEY, LONGEST_NAME, Tracker};
 
 #[cfg(test)]

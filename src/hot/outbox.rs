@@ -1,14 +1,14 @@
-//! The one parcel of counts that a host has on its way to Redis.
+//! The one batch of counts that a host has on its way to Redis.
 //!
-//! A parcel stays in shared memory until Redis has confirmed it, and Redis takes each parcel once.
+//! A batch stays in shared memory until Redis has confirmed it, and Redis applies each batch once.
 //! So anyone may send it again: after a timeout, after its sender's death, or instead of waiting
-//! for a sender that is slow. During an outage the other counts stay in the tally.
+//! for a sender that is slow. During an outage the other counts stay in the counters.
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Relaxed, Release};
 
+use super::counters::{Counters, SHARD_SLOTS, SHARD_TEXT_WORDS};
 use super::policy::Accesses;
-use super::tally::{SHARD_SLOTS, SHARD_TEXT_WORDS, Tally};
 use crate::error::Result;
 use crate::shm::RobustMutex;
 use crate::shm::words;
@@ -16,7 +16,7 @@ use crate::{clock, os, shared_struct};
 
 /// A count, its time and its key's length.
 const HEAD_WORDS: usize = 3;
-/// A parcel takes whole shards until it has this much: about 500 short keys.
+/// A batch takes whole shards until it has this much: about 500 short keys.
 const ENOUGH_WORDS: usize = 2_500;
 const MOST_WORDS: usize = ENOUGH_WORDS + SHARD_SLOTS * HEAD_WORDS + SHARD_TEXT_WORDS;
 
@@ -25,29 +25,33 @@ shared_struct! {
         lock: RobustMutex,
         sender: AtomicU64,
         serial: AtomicU64,
-        /// Moves only past whole items, so a dead packer leaves a parcel that is merely short.
+        /// Moves only past whole items, so a process that dies while packing leaves a batch that is merely short.
         used: AtomicU64,
         words: [AtomicU64; MOST_WORDS],
     }
 }
 
-pub struct Parcel {
-    /// Stands for this host.
+pub struct CountBatch {
+    /// Identifies this host.
     pub sender: u64,
-    /// Grows with each parcel. It follows the clock, so Redis can tell which senders are long gone.
+    /// Grows with each batch. It follows the clock, so Redis can tell which senders are long gone.
     pub serial: u64,
     pub items: Vec<(Vec<u8>, Accesses)>,
 }
 
 impl Outbox {
-    /// Passes all that was pending at the call to `send`, a parcel at a time.
-    pub fn deliver(&self, tally: &Tally, mut send: impl FnMut(&Parcel) -> Result<()>) -> Result<()> {
-        let mut shards = 0..tally.shard_count();
+    /// Passes all that was pending at the call to `send`, a batch at a time.
+    pub fn send_all(
+        &self,
+        counters: &Counters,
+        mut send: impl FnMut(&CountBatch) -> Result<()>,
+    ) -> Result<()> {
+        let mut shards = 0..counters.shard_count();
         while !shards.is_empty() {
-            let Some(parcel) = self.current_or_packed(tally, &mut shards)? else { break };
-            send(&parcel)?;
+            let Some(counts) = self.current_or_packed(counters, &mut shards)? else { break };
+            send(&counts)?;
             let _guard = self.lock.lock(|| ())?;
-            if self.serial.load(Relaxed) == parcel.serial {
+            if self.serial.load(Relaxed) == counts.serial {
                 self.used.store(0, Relaxed);
             }
         }
@@ -56,9 +60,9 @@ impl Outbox {
 
     fn current_or_packed(
         &self,
-        tally: &Tally,
+        counters: &Counters,
         shards: &mut impl Iterator<Item = usize>,
-    ) -> Result<Option<Parcel>> {
+    ) -> Result<Option<CountBatch>> {
         let _guard = self.lock.lock(|| ())?;
         let used = || self.used.load(Relaxed) as usize;
         if used() == 0 {
@@ -69,7 +73,7 @@ impl Outbox {
             while used() < ENOUGH_WORDS
                 && let Some(shard) = shards.next()
             {
-                tally.take(shard, |key, accesses| self.append(key, accesses))?;
+                counters.take(shard, |key, accesses| self.append(key, accesses))?;
             }
         }
         let (mut rest, mut items) = (&self.words[..used()], Vec::new());
@@ -80,7 +84,7 @@ impl Outbox {
             rest = &text[length.div_ceil(8)..];
         }
         let (sender, serial) = (self.sender.load(Relaxed), self.serial.load(Relaxed));
-        Ok((!items.is_empty()).then_some(Parcel { sender, serial, items }))
+        Ok((!items.is_empty()).then_some(CountBatch { sender, serial, items }))
     }
 
     fn append(&self, key: &[u8], accesses: Accesses) {

@@ -4,6 +4,9 @@ use std::f64::consts::LN_2;
 
 use crate::clock::Millis;
 
+/// The steps that a window slides by.
+pub(super) const STEPS: usize = 8;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Scoring {
     /// Accesses in the last `window`.
@@ -47,7 +50,7 @@ impl Policy {
     }
 
     /// How many milliseconds of steady traffic a key's accesses add up to.
-    pub(super) fn reach(&self) -> f64 {
+    pub(super) fn effective_window(&self) -> f64 {
         match self.scoring {
             Scoring::Decay { half_life } => half_life as f64 / LN_2,
             _ => self.span() as f64,
@@ -55,14 +58,14 @@ impl Policy {
     }
 
     /// After this long, an access counts for nothing, or for under a thousandth.
-    pub(super) fn memory(&self) -> Millis {
+    pub(super) fn retention(&self) -> Millis {
         match self.scoring {
             Scoring::Decay { half_life } => half_life * 10,
-            _ => self.span() + self.span().div_ceil(super::score::STEPS as u64),
+            _ => self.span() + self.span().div_ceil(STEPS as u64),
         }
     }
 
-    /// How often pending counts are collected: short spans need it more often.
+    /// How often pending counts are flushed: short spans need it more often.
     pub(super) fn period(&self) -> Millis {
         (self.span() / 10).clamp(20, 500)
     }
@@ -82,15 +85,15 @@ impl Policy {
         }
     }
 
-    pub(super) fn is_hot(&self, standing: Standing) -> bool {
-        standing.promoted || (standing.accesses > 0.0 && standing.accesses >= self.hot_accesses())
+    pub(super) fn is_hot(&self, heat: Heat) -> bool {
+        heat.promoted || (heat.accesses > 0.0 && heat.accesses >= self.hot_accesses())
     }
 }
 
-/// A key at one moment.
+/// How hot a key is at one moment.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub(super) struct Standing {
-    /// Those that still count, by what they are worth now.
+pub(super) struct Heat {
+    /// Those in the window, or their decayed sum.
     pub accesses: f64,
     /// A rate reached its threshold and has not cooled down yet.
     pub promoted: bool,

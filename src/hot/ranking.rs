@@ -1,6 +1,6 @@
 //! Keeping the highest of many scores.
 
-use super::policy::{Policy, Standing};
+use super::policy::{Heat, Policy};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Ranked {
@@ -15,10 +15,10 @@ pub(super) enum Among {
 }
 
 impl Among {
-    pub fn includes(self, policy: &Policy, standing: Standing) -> bool {
+    pub fn includes(self, policy: &Policy, heat: Heat) -> bool {
         match self {
-            Self::All => standing.accesses > 0.0,
-            Self::Hot => policy.is_hot(standing),
+            Self::All => heat.accesses > 0.0,
+            Self::Hot => policy.is_hot(heat),
         }
     }
 }

@@ -8,17 +8,16 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::policy::{Accesses, Policy, Scoring, Standing};
+use super::policy::{Accesses, Heat, Policy, STEPS, Scoring};
 use crate::clock::Millis;
 
-pub const STEPS: usize = 8;
 /// A decayed score under this is forgotten.
-pub const FAINTEST: f64 = 0.001;
+pub const LEAST_SCORE: f64 = 0.001;
 
 /// The fleet's accesses as an `f32`, above the second until which that is believed.
 const FLEET: usize = 0;
 /// The newest step, or the landmark.
-const STAMP: usize = 1;
+const TIME: usize = 1;
 /// The decayed count, or the steps' counts from the newest on.
 const COUNTS: usize = 2;
 const PROMOTED_UNTIL: usize = COUNTS + STEPS + 1;
@@ -44,24 +43,24 @@ impl Score<'_> {
     }
 
     pub fn add(self, Accesses { count, at }: Accesses) {
-        let stamp = self.words[STAMP].load(Relaxed);
+        let time = self.words[TIME].load(Relaxed);
         if let Scoring::Decay { .. } = self.policy.scoring {
-            let landmark = stamp.max(at);
+            let landmark = time.max(at);
             self.set_count(
                 0,
-                self.count(0) * self.worth(landmark - stamp) + count * self.worth(landmark - at),
+                self.count(0) * self.decay(landmark - time) + count * self.decay(landmark - at),
             );
-            return self.words[STAMP].store(landmark, Relaxed);
+            return self.words[TIME].store(landmark, Relaxed);
         }
         let step = self.position(at) as u64;
-        if step > stamp {
+        if step > time {
             for back in (0..=STEPS).rev() {
-                let moved = back.checked_sub((step - stamp) as usize);
+                let moved = back.checked_sub((step - time) as usize);
                 self.set_count(back, moved.map_or(0.0, |from| self.count(from)));
             }
-            self.words[STAMP].store(step, Relaxed);
+            self.words[TIME].store(step, Relaxed);
         }
-        if let back @ 0..=STEPS = stamp.saturating_sub(step) as usize {
+        if let back @ 0..=STEPS = time.saturating_sub(step) as usize {
             self.set_count(back, self.count(back) + count);
         }
         if let Scoring::Rate { cool_down, .. } = self.policy.scoring
@@ -71,17 +70,17 @@ impl Score<'_> {
         }
     }
 
-    pub fn standing(self, now: Millis) -> Standing {
-        let stamp = self.words[STAMP].load(Relaxed);
+    pub fn heat(self, now: Millis) -> Heat {
+        let time = self.words[TIME].load(Relaxed);
         let accesses = if let Scoring::Decay { .. } = self.policy.scoring {
-            let left = self.count(0) * self.worth(now.saturating_sub(stamp));
-            if left < FAINTEST { 0.0 } else { left }
+            let left = self.count(0) * self.decay(now.saturating_sub(time));
+            if left < LEAST_SCORE { 0.0 } else { left }
         } else {
-            let inside = (STEPS + 1) as f64 - (self.position(now) - stamp as f64);
+            let inside = (STEPS + 1) as f64 - (self.position(now) - time as f64);
             (0..=STEPS).map(|back| self.count(back) * (inside - back as f64).clamp(0.0, 1.0)).sum()
         };
         let promoted = self.words.get(PROMOTED_UNTIL).is_some_and(|until| now < until.load(Relaxed));
-        Standing { accesses, promoted }
+        Heat { accesses, promoted }
     }
 
     /// Notes that the fleet finds the key hot.
@@ -104,7 +103,7 @@ impl Score<'_> {
             let count = self.count(back);
             if count > 0.0 && count >= missing {
                 let steps =
-                    (self.words[STAMP].load(Relaxed) + (STEPS + 1 - back) as u64) as f64 - missing / count;
+                    (self.words[TIME].load(Relaxed) + (STEPS + 1 - back) as u64) as f64 - missing / count;
                 return Some((steps * self.policy.span() as f64 / STEPS as f64) as Millis);
             }
             missing -= count;
@@ -116,7 +115,7 @@ impl Score<'_> {
         time as f64 * STEPS as f64 / self.policy.span() as f64
     }
 
-    fn worth(self, age: Millis) -> f64 {
+    fn decay(self, age: Millis) -> f64 {
         (-(age as f64) / self.policy.span() as f64).exp2()
     }
 

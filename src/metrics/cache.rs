@@ -1,30 +1,17 @@
-//! The figures of one address and prefix.
+//! The metrics of one address and prefix.
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::histogram::{Bounds, Histogram};
-use super::lanes::{Claims, LANES, Lane};
-use super::leaders::Leaders;
+use super::reads::{Read, ReadCounter, StripeOwners, Stripes};
+use super::top_keys::TopKeys;
 use super::warming::Warming;
-use super::{Distribution, Leader, Registry, WarmRun, WarmingStatus};
+use super::{Distribution, Registry, TopKey, WarmRun, WarmingStatus};
 use crate::clock::{self, Millis};
 use crate::error::Result;
 use crate::shared_struct;
 use crate::shm::Segment;
-
-/// Events of the read path. Each thread counts them in a lane of its own; see [`ReadCounter`](super::ReadCounter).
-#[derive(Debug, Clone, Copy)]
-pub enum Read {
-    WorkerHit,
-    SharedHit,
-    RemoteHit,
-    NullHit,
-    Miss,
-    StaleServe,
-    OutageServe,
-    FilterRejection,
-}
 
 /// Events that come with a load or a round trip, beside which an atomic addition costs nothing.
 #[derive(Debug, Clone, Copy)]
@@ -87,20 +74,20 @@ const LARGE_VALUE_LIFE: Millis = 3_600_000;
 const CACHES: Registry<2> = Registry("caches");
 
 shared_struct! {
-    pub(super) struct Figures {
-        pub(super) lanes: [Lane; LANES],
+    struct CacheCounters {
+        reads: Stripes,
         counters: [AtomicU64; COUNTERS.len()],
         load_micros: Histogram,
         value_bytes: Histogram,
-        slowest_loads: Leaders,
-        largest_values: Leaders,
+        slowest_loads: TopKeys,
+        largest_values: TopKeys,
         warming: Warming,
     }
 }
 
 pub struct CacheMetrics {
-    pub(super) figures: &'static Figures,
-    pub(super) claims: &'static Claims,
+    shared: &'static CacheCounters,
+    owners: &'static StripeOwners,
 }
 
 pub struct ListedCache {
@@ -126,61 +113,72 @@ impl CacheMetrics {
     }
 
     fn find(segment: &'static Segment, address: &[u8], prefix: &[u8]) -> Result<Self> {
-        let figures = segment.region("cache metrics", &name_of(address, prefix))?;
-        Ok(Self { figures, claims: segment.region("metric lanes", b"")? })
+        let shared = segment.region("cache metrics", &name_of(address, prefix))?;
+        Ok(Self { shared, owners: segment.region("stripe owners", b"")? })
+    }
+
+    pub fn read_counter(&self) -> ReadCounter {
+        ReadCounter::over(&self.shared.reads, self.owners)
     }
 
     /// One call of a loader. A batch goes by its first key.
     pub fn time_load(&self, key: &[u8], micros: u64) {
-        self.figures.load_micros.record(&LOAD_MICROS, micros);
-        self.figures.slowest_loads.offer(key, micros.max(1), clock::coarse_now(), SLOW_LOAD_LIFE);
+        self.shared.load_micros.record(&LOAD_MICROS, micros);
+        self.shared.slowest_loads.offer(key, micros.max(1), clock::coarse_now(), SLOW_LOAD_LIFE);
     }
 
     pub fn weigh_value(&self, key: &[u8], bytes: usize) {
-        self.figures.value_bytes.record(&VALUE_BYTES, bytes as u64);
-        self.figures.largest_values.offer(key, bytes as u64, clock::coarse_now(), LARGE_VALUE_LIFE);
+        self.shared.value_bytes.record(&VALUE_BYTES, bytes as u64);
+        self.shared.largest_values.offer(key, bytes as u64, clock::coarse_now(), LARGE_VALUE_LIFE);
     }
 
     /// `expected` is zero if the number of keys is not known.
     pub fn begin_warming(&self, expected: usize) -> WarmRun {
-        self.figures.warming.begin(expected)
+        self.shared.warming.begin(expected)
     }
 
     pub fn load_seconds(&self) -> Distribution {
-        self.figures.load_micros.read(&LOAD_MICROS, 1e6)
+        self.shared.load_micros.read(&LOAD_MICROS, 1e6)
     }
 
     pub fn value_bytes(&self) -> Distribution {
-        self.figures.value_bytes.read(&VALUE_BYTES, 1.0)
+        self.shared.value_bytes.read(&VALUE_BYTES, 1.0)
     }
 
     /// In microseconds.
-    pub fn slowest_loads(&self) -> Vec<Leader> {
-        self.figures.slowest_loads.read(clock::now())
+    pub fn slowest_loads(&self) -> Vec<TopKey> {
+        self.shared.slowest_loads.read(clock::now())
     }
 
-    pub fn largest_values(&self) -> Vec<Leader> {
-        self.figures.largest_values.read(clock::now())
+    pub fn largest_values(&self) -> Vec<TopKey> {
+        self.shared.largest_values.read(clock::now())
     }
 
     pub fn warming(&self) -> WarmingStatus {
-        self.figures.warming.read()
+        self.shared.warming.read()
     }
 
     pub fn count(&self, counter: Counter, events: usize) {
         if events > 0 {
-            self.figures.counters[counter as usize].fetch_add(events as u64, Relaxed);
+            self.shared.counters[counter as usize].fetch_add(events as u64, Relaxed);
         }
     }
 
     /// Every count by its name, with `hits` as the sum of the three levels.
     pub fn totals(&self) -> Vec<(&'static str, u64)> {
-        let reads: [u64; READS.len()] =
-            std::array::from_fn(|read| self.figures.lanes.iter().map(|lane| lane[read].load(Relaxed)).sum());
+        let reads: [u64; READS.len()] = std::array::from_fn(|read| {
+            self.shared.reads.iter().map(|stripe| stripe[read].load(Relaxed)).sum()
+        });
         let hits = [Read::WorkerHit, Read::SharedHit, Read::RemoteHit].map(|hit| reads[hit as usize]);
-        let counters = self.figures.counters.iter().map(|counter| counter.load(Relaxed));
+        let counters = self.shared.counters.iter().map(|counter| counter.load(Relaxed));
         let totals = [("hits", hits.iter().sum())].into_iter().chain(READS.into_iter().zip(reads));
         totals.chain(COUNTERS.into_iter().zip(counters)).collect()
+    }
+}
+
+impl ReadCounter {
+    pub fn new(metrics: &CacheMetrics) -> Self {
+        metrics.read_counter()
     }
 }
 

@@ -8,10 +8,10 @@ use crate::shared_struct;
 const BOUNDS: usize = 14;
 
 /// Each bucket's upper bound. One more bucket has none.
-pub(super) type Bounds = [u64; BOUNDS];
+pub type Bounds = [u64; BOUNDS];
 
 shared_struct! {
-    pub(super) struct Histogram {
+    pub struct Histogram {
         sum: AtomicU64,
         counts: [AtomicU64; BOUNDS + 1],
     }

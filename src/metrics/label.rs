@@ -70,7 +70,7 @@ mod tests {
         for padding in [0, KEPT - 3, KEPT - 1, LONGEST_LABEL - 4, LONGEST_LABEL - 1, 4000] {
             for choice in 0..pieces.len().pow(4) {
                 let mut bytes = vec![b'a'; padding];
-                (0..4).for_each(|place| bytes.extend(pieces[choice / 7usize.pow(place) % 7]));
+                (0..4).for_each(|slot| bytes.extend(pieces[choice / 7usize.pow(slot) % 7]));
                 let text = label(&bytes);
                 assert!(text.len() <= LONGEST_LABEL);
                 assert_eq!(*seen.entry(text).or_insert_with(|| bytes.clone()), bytes);

@@ -116,7 +116,7 @@ families! {
     Counter replay_overflows_total: ADDRESSES "/replay_overflows", "Failed writes that will not be replayed.";
     Gauge listener_mode: ADDRESSES MODES, "1 for the way in which the host hears of changes.";
     Gauge listener_heartbeat_age_seconds: ADDRESSES "/listener/heartbeat_age", "Time since Redis answered the listener.";
-    Counter listener_gaps_total: ADDRESSES "/listener/gaps", "Times that all local entries were voided.";
+    Counter listener_gaps_total: ADDRESSES "/listener/gaps", "Times that all local entries were invalidated.";
     Counter listener_handovers_total: ADDRESSES "/listener/handovers", "Times that listening passed to another process.";
     Counter listener_invalidations_total: ADDRESSES "/listener/invalidations", "Changed keys that the listener heard of.";
     Gauge breaker_open: NODES "/open", "1 while calls to the node fail at once.";

@@ -76,7 +76,7 @@ impl Publisher {
     }
 }
 
-/// The snapshots of the hosts that have published of late, each with its `age` in seconds.
+/// The snapshots of the hosts that have published recently, each with its `age` in seconds.
 pub fn hosts(client: &Client) -> Result<Vec<Value>> {
     let (replies, mut hosts) = (run(client, &HOSTS, &[LIFE.to_string().as_bytes()]), Vec::new());
     for host in replies.get(0)?.array()? {

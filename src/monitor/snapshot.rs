@@ -18,7 +18,7 @@ use crate::shm::{Segment, Table};
 use crate::{coherence, hot, os, sale};
 
 pub const VERSION: u64 = 1;
-const HOT_KEYS_A_TRACKER: usize = 10;
+const HOT_KEYS_PER_TRACKER: usize = 10;
 const MOST_HOT_KEYS: usize = 50;
 /// In place of the address of a cache that has none.
 const NO_ADDRESS: &str = "memory";
@@ -42,7 +42,6 @@ pub(super) fn gather(
     };
     let caches = CacheMetrics::all(segment)?;
     let caches = caches.iter().filter_map(|listed| Some(cache(listed, address_of(listed)?)));
-    // A lock that a stopped process holds must not cost all the other figures.
     let gauges = Gauges::read(segment, clock::now()).unwrap_or_default().into_iter();
     let gauges = gauges.map(|it| json!({ "name": it.name, "labels": it.labels, "value": it.value }));
     Ok(json!({
@@ -64,7 +63,7 @@ pub(super) fn gather(
 pub(super) fn hot_keys(segment: &Segment) -> Value {
     // Trackers of one name see the same accesses through different policies.
     let mut rates = BTreeMap::new();
-    for summary in hot::summaries(segment, HOT_KEYS_A_TRACKER).unwrap_or_default() {
+    for summary in hot::summaries(segment, HOT_KEYS_PER_TRACKER).unwrap_or_default() {
         for ranked in summary.rates {
             let rate: &mut f64 = rates.entry((label(&summary.name), label(&ranked.key))).or_default();
             *rate = rate.max(ranked.score);
@@ -176,9 +175,9 @@ fn breaker(status: &BreakerStatus) -> Value {
 }
 
 fn sales(segment: &Segment) -> Value {
-    let row = |sale::Sighting { address, name, total, age }| {
+    let row = |sale::SaleSummary { address, name, total, age }| {
         json!({
-            "address": label(address.as_bytes()),
+            "address": label(&address),
             "name": label(&name),
             "loaded": total.loaded,
             "remaining": total.remaining,
@@ -187,7 +186,7 @@ fn sales(segment: &Segment) -> Value {
             "age": seconds(age),
         })
     };
-    sale::sightings(segment).unwrap_or_default().into_iter().map(row).collect()
+    sale::summaries(segment).unwrap_or_default().into_iter().map(row).collect()
 }
 
 fn histogram(Distribution { bounds, counts, sum }: Distribution) -> Value {

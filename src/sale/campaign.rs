@@ -1,43 +1,20 @@
 //! A sale with a timeline: its stock, details and products, warmed together ahead of its start.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::catalog::{Fields, Part};
+use super::application::Application;
+use super::catalog::{self, HashFields, Part, Payloads, read_products};
 use super::order::{Order, Quantities};
 use super::recovery::PastOrders;
-use super::sales::Sale;
 use super::stock::{Reservation, Stock};
 use super::timeline::{Phase, Schedule, State};
-use super::wire::{self, Reader, YES};
+use super::wire::{self, WireReader, YES};
 use crate::clock::Millis;
-use crate::error::{Error, Result, quoted};
+use crate::error::Result;
 use crate::remote::{Script, script};
 
 static WARM: Script = script!(Safe, "lua/ledger.lua", "lua/fill.lua", "lua/warm.lua");
 static PROGRESS: Script = script!(Safe, "lua/ledger.lua", "lua/settle.lua", "lua/progress.lua");
-
-pub struct Product {
-    pub sku: Vec<u8>,
-    pub quantity: i64,
-    pub sold: i64,
-    /// The whole row, encoded.
-    pub payload: Vec<u8>,
-}
-
-/// The application's database and hooks.
-pub trait Application {
-    /// The encoded details.
-    fn details(&self) -> Result<Vec<u8>>;
-    /// Visits the enabled products.
-    fn products(&self, visit: &mut dyn FnMut(Product) -> Result<()>) -> Result<()>;
-    fn start(&self) -> Result<()>;
-    fn store_sales(&self, sales: &[Sale]) -> Result<()>;
-    /// `sold` is each SKU's units, with those sold before warming.
-    fn end(&self, sold: &[(Vec<u8>, u64)]) -> Result<()>;
-    /// Describes a step's failure so that the tick can go on, or passes on one that must end it.
-    fn excuse(&self, error: Error) -> Result<String>;
-}
 
 pub struct Campaign {
     pub stock: Arc<Stock>,
@@ -53,6 +30,11 @@ impl Campaign {
         self.progress("look", b"", b"")
     }
 
+    /// The payloads of `part` by SKU, in the order of their SKUs: all of them, or that of `only`.
+    pub fn read(&self, part: Part, only: Option<&[u8]>, application: &dyn Application) -> Result<Payloads> {
+        catalog::read(&self.stock.ledger, &self.schedule, part, only, application)
+    }
+
     #[inline]
     pub fn reserve(&self, order: &Order, per_user_limit: Option<u64>, hold: Millis) -> Result<Reservation> {
         match self.stock.reserve(order, per_user_limit, hold)? {
@@ -65,18 +47,18 @@ impl Campaign {
     /// Returns whether the stock was stored.
     pub fn warm(&self, application: &dyn Application) -> Result<bool> {
         let (quantities, products) = read_products(application)?;
-        self.store(&quantities, &Fields::of_details(application.details()?), &products)
+        self.store(&quantities, &HashFields::of_details(application.details()?), &products)
     }
 
-    fn store(&self, quantities: &Quantities, details: &Fields, products: &Fields) -> Result<bool> {
-        let terms = self.stock.terms(self.schedule.keep_for, quantities);
-        let args: Vec<_> = [&terms[..], &quantities.packed]
+    fn store(&self, quantities: &Quantities, details: &HashFields, products: &HashFields) -> Result<bool> {
+        let params = self.stock.params(self.schedule.keep_for, quantities);
+        let args: Vec<_> = [&params[..], &quantities.packed]
             .into_iter()
             .chain(details.args())
             .chain(products.args())
             .collect();
         let keys = self.own_keys();
-        let answer = self.stock.ledger.supply(&WARM, &keys.each_ref().map(Vec::as_slice), &args)?;
+        let answer = self.stock.ledger.run_supplying(&WARM, &keys.each_ref().map(Vec::as_slice), &args)?;
         self.stock.replicated_if(answer.code == YES, &[b"head"], b"")
     }
 
@@ -96,10 +78,10 @@ impl Campaign {
     /// Runs a step of `progress.lua`.
     pub(super) fn progress(&self, step: &str, token: &[u8], failure: &[u8]) -> Result<State> {
         let Schedule { starts, ends, keep_for, lease, .. } = self.schedule;
-        let (keys, terms) = (self.own_keys(), wire::numbers(&[starts, ends, keep_for, lease]));
-        let args = [step.as_bytes(), token, &terms, failure];
+        let (keys, params) = (self.own_keys(), wire::numbers(&[starts, ends, keep_for, lease]));
+        let args = [step.as_bytes(), token, &params, failure];
         let answer = self.stock.ledger.run(&PROGRESS, &keys.each_ref().map(Vec::as_slice), &args)?;
-        let mut rest = Reader(&answer.rest);
+        let mut rest = WireReader(&answer.rest);
         Ok(State {
             schedule: self.schedule,
             head: answer.head,
@@ -115,16 +97,4 @@ impl Campaign {
     fn own_keys(&self) -> [Vec<u8>; 3] {
         ["record", Part::Details.name(), Part::Products.name()].map(|part| self.stock.ledger.keys.other(part))
     }
-}
-
-pub(super) fn read_products(application: &dyn Application) -> Result<(Quantities, Fields)> {
-    let (mut quantities, mut fields, mut seen) = (Quantities::default(), Fields::default(), HashSet::new());
-    application.products(&mut |product| {
-        if !seen.insert(product.sku.clone()) {
-            return Err(Error::Invalid(format!("the products have SKU {} twice", quoted(&product.sku))));
-        }
-        quantities.push_less_sold(&product.sku, product.quantity, product.sold)?;
-        fields.push(&product.sku, product.payload)
-    })?;
-    Ok((quantities, fields))
 }

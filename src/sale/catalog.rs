@@ -3,15 +3,18 @@
 //! Each is a hash that is only ever written whole. Its version field tells a SKU that the sale does
 //! not have from a hash that Redis does not have.
 
+use std::collections::HashSet;
 use std::iter;
-use std::time::Duration;
 
-use super::campaign::{Application, Campaign, read_products};
+use super::application::Application;
+use super::ledger::Ledger;
+use super::order::Quantities;
+use super::timeline::Schedule;
 use super::wire::{self, YES};
 use crate::clock::{self, Millis};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, quoted};
 use crate::remote::{Reply, Retry, Script, script};
-use crate::wait;
+use crate::wait::{self, Backoff};
 
 static CATALOG: Script = script!(Safe, "lua/ledger.lua", "lua/fill.lua", "lua/catalog.lua");
 
@@ -21,7 +24,7 @@ const VERSION: &[u8] = b"1";
 const ITEM: &[u8] = b":";
 const MOST_BYTES: usize = 64 << 20;
 /// How long others wait for the caller that reloads, before one of them takes over.
-const LEASE: Millis = 5000;
+const RELOAD_TTL: Millis = 5000;
 
 #[derive(Debug, Clone, Copy)]
 pub enum Part {
@@ -39,16 +42,16 @@ impl Part {
 }
 
 /// Payloads by SKU.
-type Entries = Vec<(Vec<u8>, Vec<u8>)>;
+pub type Payloads = Vec<(Vec<u8>, Vec<u8>)>;
 
 /// The content of a hash, on its way to Redis.
 #[derive(Default)]
-pub struct Fields {
+pub struct HashFields {
     pairs: Vec<[Vec<u8>; 2]>,
     bytes: usize,
 }
 
-impl Fields {
+impl HashFields {
     pub fn of_details(payload: Vec<u8>) -> Self {
         Self { bytes: payload.len(), pairs: vec![[ITEM.to_vec(), payload]] }
     }
@@ -70,68 +73,82 @@ impl Fields {
     }
 }
 
-impl Campaign {
-    /// The payloads of `part` by SKU, in the order of their SKUs: all of them, or that of `only`.
-    pub fn read(&self, part: Part, only: Option<&[u8]>, application: &dyn Application) -> Result<Entries> {
-        let ledger = &self.stock.ledger;
-        let key = ledger.keys.other(part.name());
-        let step = |args: &[&[u8]]| ledger.run(&CATALOG, &[&key, &[&key[..], b"-lease"].concat()], args);
-        let (mut pause, deadline) = (Duration::from_millis(2), clock::now() + 2 * LEASE);
-        loop {
-            if let Some(entries) = self.fetch(&key, only)? {
-                return Ok(entries);
-            }
-            if step(&[b"claim", LEASE.to_string().as_bytes()])?.code == YES || clock::now() > deadline {
-                break;
-            }
-            wait::sleep(pause)?;
-            pause = Duration::from_millis(50).min(pause * 2);
+pub fn read_products(application: &dyn Application) -> Result<(Quantities, HashFields)> {
+    let (mut quantities, mut fields, mut seen) =
+        (Quantities::default(), HashFields::default(), HashSet::new());
+    application.products(&mut |product| {
+        if !seen.insert(product.sku.clone()) {
+            return Err(Error::Invalid(format!("the products have SKU {} twice", quoted(&product.sku))));
         }
-        let loaded = match part {
-            Part::Details => application.details().map(Fields::of_details),
-            Part::Products => read_products(application).map(|(_, fields)| fields),
-        };
-        // The loader's error is the one to report, and the lease ends by itself if this fails.
-        let fields = loaded.inspect_err(|_| drop(step(&[b"abandon"])))?;
-        let terms = wire::numbers(&[self.schedule.warms(), self.schedule.ends, self.schedule.keep_for]);
-        step(&[&b"store"[..], &terms].into_iter().chain(fields.args()).collect::<Vec<_>>())?;
-        Ok(entries(fields.pairs.iter().map(|[field, payload]| (&field[..], &payload[..])), only))
-    }
+        quantities.push_less_sold(&product.sku, product.quantity, product.sold)?;
+        fields.push(&product.sku, product.payload)
+    })?;
+    Ok((quantities, fields))
+}
 
-    /// `None` if the hash is missing.
-    fn fetch(&self, key: &[u8], only: Option<&[u8]>) -> Result<Option<Entries>> {
-        let ledger = &self.stock.ledger;
-        let field = only.map(|sku| [ITEM, sku].concat());
-        let replies = match &field {
-            Some(field) => {
-                ledger.client.call(&ledger.keys.ledger, Retry::Safe, &[b"HMGET", key, VERSION_FIELD, field])
-            }
-            None => ledger.client.call(&ledger.keys.ledger, Retry::Safe, &[b"HGETALL", key]),
-        };
-        let mut values = replies.get(0)?.array()?.map(|value| match value {
-            Reply::Bytes(bytes) => Some(bytes),
-            _ => None,
-        });
-        let pairs: Vec<_> = match &field {
-            Some(field) => [VERSION_FIELD, field]
-                .into_iter()
-                .zip(values)
-                .filter_map(|(field, value)| Some((field, value?)))
-                .collect(),
-            None => iter::from_fn(|| values.next()?.zip(values.next()?)).collect(),
-        };
-        match pairs.iter().find(|(field, _)| *field == VERSION_FIELD) {
-            None => Ok(None),
-            Some((_, VERSION)) => Ok(Some(entries(pairs.into_iter(), only))),
-            Some(_) => Err(Error::Refused("the sale was stored by a later release of preheat".into())),
+/// Reloads the hash if it is missing, in one caller at a time.
+pub fn read(
+    ledger: &Ledger,
+    schedule: &Schedule,
+    part: Part,
+    only: Option<&[u8]>,
+    application: &dyn Application,
+) -> Result<Payloads> {
+    let key = ledger.keys.other(part.name());
+    let step = |args: &[&[u8]]| ledger.run(&CATALOG, &[&key, &[&key[..], b"-lease"].concat()], args);
+    let (mut backoff, deadline) = (Backoff::new(2, 50), clock::now() + 2 * RELOAD_TTL);
+    loop {
+        if let Some(payloads) = fetch(ledger, &key, only)? {
+            return Ok(payloads);
         }
+        if step(&[b"claim", RELOAD_TTL.to_string().as_bytes()])?.code == YES || clock::now() > deadline {
+            break;
+        }
+        wait::sleep(clock::duration(backoff.next_pause()))?;
+    }
+    let loaded = match part {
+        Part::Details => application.details().map(HashFields::of_details),
+        Part::Products => read_products(application).map(|(_, fields)| fields),
+    };
+    // The loader's error is the one to report, and the lease ends by itself if this fails.
+    let fields = loaded.inspect_err(|_| drop(step(&[b"abandon"])))?;
+    let params = wire::numbers(&[schedule.warms(), schedule.ends, schedule.keep_for]);
+    step(&[&b"store"[..], &params].into_iter().chain(fields.args()).collect::<Vec<_>>())?;
+    Ok(payloads(fields.pairs.iter().map(|[field, payload]| (&field[..], &payload[..])), only))
+}
+
+/// `None` if the hash is missing.
+fn fetch(ledger: &Ledger, key: &[u8], only: Option<&[u8]>) -> Result<Option<Payloads>> {
+    let field = only.map(|sku| [ITEM, sku].concat());
+    let replies = match &field {
+        Some(field) => {
+            ledger.client.call(&ledger.keys.ledger, Retry::Safe, &[b"HMGET", key, VERSION_FIELD, field])
+        }
+        None => ledger.client.call(&ledger.keys.ledger, Retry::Safe, &[b"HGETALL", key]),
+    };
+    let mut values = replies.get(0)?.array()?.map(|value| match value {
+        Reply::Bytes(bytes) => Some(bytes),
+        _ => None,
+    });
+    let pairs: Vec<_> = match &field {
+        Some(field) => [VERSION_FIELD, field]
+            .into_iter()
+            .zip(values)
+            .filter_map(|(field, value)| Some((field, value?)))
+            .collect(),
+        None => iter::from_fn(|| values.next()?.zip(values.next()?)).collect(),
+    };
+    match pairs.iter().find(|(field, _)| *field == VERSION_FIELD) {
+        None => Ok(None),
+        Some((_, VERSION)) => Ok(Some(payloads(pairs.into_iter(), only))),
+        Some(_) => Err(Error::Refused("the sale was stored by a later release of preheat".into())),
     }
 }
 
-fn entries<'a>(pairs: impl Iterator<Item = (&'a [u8], &'a [u8])>, only: Option<&[u8]>) -> Entries {
+fn payloads<'a>(pairs: impl Iterator<Item = (&'a [u8], &'a [u8])>, only: Option<&[u8]>) -> Payloads {
     let items = pairs.filter_map(|(field, payload)| Some((field.strip_prefix(ITEM)?, payload)));
     let wanted = items.filter(|(sku, _)| only.is_none_or(|only| only == *sku));
-    let mut entries: Entries = wanted.map(|(sku, payload)| (sku.to_vec(), payload.to_vec())).collect();
-    entries.sort_unstable();
-    entries
+    let mut payloads: Payloads = wanted.map(|(sku, payload)| (sku.to_vec(), payload.to_vec())).collect();
+    payloads.sort_unstable();
+    payloads
 }

@@ -5,14 +5,14 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 
 /// Hosts listen to this prefix alone, so an ordinary reservation notifies nobody.
-pub const NEWS_PREFIX: &str = "preheat-sale-news:";
+pub const SIGNAL_PREFIX: &str = "preheat-sale-news:";
 
 /// A brace in a name would end the hash tag early.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b':');
 
-pub struct Keys {
+pub struct SaleKeys {
     /// `preheat-sale:{name}:`
-    stem: String,
+    prefix: String,
     /// A hash with all that must agree: the levels, the orders and what each user has.
     pub ledger: Vec<u8>,
     /// A sorted set of the held orders, by deadline.
@@ -22,31 +22,31 @@ pub struct Keys {
     /// A stream of the confirmed orders that are not yet acknowledged.
     pub sales: Vec<u8>,
     /// An empty string, written whenever a refusal may have stopped being true.
-    pub news: Vec<u8>,
+    pub restock_signal: Vec<u8>,
 }
 
-impl Keys {
+impl SaleKeys {
     pub fn new(name: &[u8]) -> Self {
         let tag = percent_encode(name, ESCAPED).to_string();
-        let stem = ["preheat-sale:{", &tag, "}:"].concat();
-        let key = |part: &str| [stem.as_str(), part].concat().into_bytes();
+        let prefix = ["preheat-sale:{", &tag, "}:"].concat();
+        let key = |part: &str| [prefix.as_str(), part].concat().into_bytes();
         Self {
             ledger: key("ledger"),
             holds: key("holds"),
             filter: key("filter"),
             sales: key("sales"),
-            news: [NEWS_PREFIX, "{", &tag, "}"].concat().into_bytes(),
-            stem,
+            restock_signal: [SIGNAL_PREFIX, "{", &tag, "}"].concat().into_bytes(),
+            prefix,
         }
     }
 
     /// The keys that every script starts with.
     pub fn of_stock(&self) -> [&[u8]; 5] {
-        [&self.ledger, &self.holds, &self.filter, &self.sales, &self.news]
+        [&self.ledger, &self.holds, &self.filter, &self.sales, &self.restock_signal]
     }
 
     /// Another key in the sale's slot.
     pub fn other(&self, part: &str) -> Vec<u8> {
-        [self.stem.as_str(), part].concat().into_bytes()
+        [self.prefix.as_str(), part].concat().into_bytes()
     }
 }

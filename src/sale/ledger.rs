@@ -1,10 +1,10 @@
-//! Runs the scripts of one sale, and notes on this host what their answers say.
+//! Runs the scripts of one sale, and notes on this host what their replies say.
 
-use super::keys::Keys;
+use super::keys::SaleKeys;
 use super::order::check_id;
-use super::sightings::Notebook;
+use super::registry::SaleRecord;
 use super::sold_out::SoldOut;
-use super::wire::{AGAIN, Answer, Standing};
+use super::wire::{AGAIN, ScriptReply, Standing};
 use crate::clock::{self, Millis};
 use crate::error::{Error, Result, quoted};
 use crate::remote::{Batch, Client, Reply, Retry, Script, script};
@@ -23,10 +23,10 @@ pub struct Replication {
 pub struct Ledger {
     pub client: &'static Client,
     pub name: Vec<u8>,
-    pub keys: Keys,
+    pub keys: SaleKeys,
     pub sold_out: SoldOut,
     replication: Replication,
-    notebook: Notebook,
+    record: SaleRecord,
 }
 
 impl Ledger {
@@ -41,26 +41,26 @@ impl Ledger {
         {
             return Err(Error::invalid("replicaWait must be shorter than the address's timeout"));
         }
-        let keys = Keys::new(name);
+        let keys = SaleKeys::new(name);
         Ok(Self {
             client,
             name: name.to_vec(),
-            sold_out: SoldOut::new(client, table, &keys.news)?,
-            notebook: Notebook::new(client, name)?,
+            sold_out: SoldOut::new(client, table, &keys.restock_signal)?,
+            record: SaleRecord::new(client, name)?,
             keys,
             replication,
         })
     }
 
     /// Every script is safe to repeat. `more_keys` follow those of the stock.
-    pub fn run(&self, script: &'static Script, more_keys: &[&[u8]], args: &[&[u8]]) -> Result<Answer> {
+    pub fn run(&self, script: &'static Script, more_keys: &[&[u8]], args: &[&[u8]]) -> Result<ScriptReply> {
         let keys = [&self.keys.of_stock(), more_keys].concat();
         loop {
-            let (mut answer, vanished) = self.ask(script, &keys, args)?;
+            let (mut answer, vanished) = self.eval(script, &keys, args)?;
             if let Some(life) = vanished {
-                // Redis has lost even the evidence, so that any host could load the stock afresh.
+                // Redis has lost every key of the sale, so that any host could load the stock afresh.
                 self.recovery_step(&[b"report", b"", life.to_string().as_bytes()])?;
-                (answer, _) = self.ask(script, &keys, args)?;
+                (answer, _) = self.eval(script, &keys, args)?;
             }
             if answer.code != AGAIN {
                 return Ok(answer);
@@ -68,32 +68,37 @@ impl Ledger {
         }
     }
 
-    /// Also returns what [`Notebook::note`] makes of the answer.
-    fn ask(
+    /// Also returns what [`SaleRecord::note`] makes of the answer.
+    fn eval(
         &self,
         script: &'static Script,
         keys: &[&[u8]],
         args: &[&[u8]],
-    ) -> Result<(Answer, Option<Millis>)> {
+    ) -> Result<(ScriptReply, Option<Millis>)> {
         let asked = clock::now();
-        let answer = Answer::parse(self.client.eval(script, keys, args).get(0)?.bytes()?)?;
+        let answer = ScriptReply::parse(self.client.eval(script, keys, args).get(0)?.bytes()?)?;
         if answer.head.standing != Standing::Live {
             self.sold_out.forget()?;
         }
-        let vanished = self.notebook.note(&answer.head, asked);
+        let vanished = self.record.note(&answer.head, asked);
         Ok((answer, vanished))
     }
 
     /// Runs a script that may put units on sale.
-    pub fn supply(&self, script: &'static Script, more_keys: &[&[u8]], args: &[&[u8]]) -> Result<Answer> {
+    pub fn run_supplying(
+        &self,
+        script: &'static Script,
+        more_keys: &[&[u8]],
+        args: &[&[u8]],
+    ) -> Result<ScriptReply> {
         let answer = self.run(script, more_keys, args);
         // Also after an error, which leaves open whether the script ran.
         self.sold_out.announce()?;
         answer
     }
 
-    pub fn recovery_step(&self, args: &[&[u8]]) -> Result<Answer> {
-        self.ask(&RECOVER, &self.keys.of_stock(), args).map(|(answer, _)| answer)
+    pub fn recovery_step(&self, args: &[&[u8]]) -> Result<ScriptReply> {
+        self.eval(&RECOVER, &self.keys.of_stock(), args).map(|(answer, _)| answer)
     }
 
     /// Waits until enough replicas have the ledger's `field`, which must start with `start`.

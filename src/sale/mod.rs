@@ -3,14 +3,15 @@
 //! Every change is one script over keys in one slot. A host decides only one thing by itself: that
 //! a sold-out SKU is still sold out.
 
+mod application;
 mod campaign;
 mod catalog;
 mod keys;
 mod ledger;
 mod order;
 mod recovery;
+mod registry;
 mod sales;
-mod sightings;
 mod sold_out;
 mod stock;
 #[cfg(test)]
@@ -19,13 +20,14 @@ mod tick;
 mod timeline;
 mod wire;
 
-pub use campaign::{Application, Campaign, Product};
+pub use application::{Application, Product};
+pub use campaign::Campaign;
 pub use catalog::Part;
 pub use ledger::Replication;
 pub use order::{Items, Order, Quantities};
 pub use recovery::PastOrders;
+pub use registry::{SaleSummary, summaries};
 pub use sales::Sale;
-pub use sightings::{Sighting, sightings};
 pub use stock::{Reservation, Stock};
 pub use tick::Report;
 pub use timeline::{Phase, Schedule, State, Step};

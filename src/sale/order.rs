@@ -1,9 +1,9 @@
-//! What callers hand in, checked against the limits that keep every script short and exact.
+//! Orders and quantities, checked against the limits that keep every script short and exact.
 
-use super::wire::{self, Reader};
+use super::wire::{self, WireReader};
 use crate::error::{Error, Result, quoted};
 
-const LONGEST_ID: usize = 256;
+pub const LONGEST_ID: usize = 256;
 const MOST_ITEMS: usize = 500;
 pub const MOST_SKUS: usize = 10_000;
 /// Of one SKU. Times [`MOST_SKUS`], it is still exact in Lua.
@@ -51,7 +51,7 @@ impl Items {
 
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = (&[u8], u64)> {
-        let mut reader = Reader(&self.packed);
+        let mut reader = WireReader(&self.packed);
         (0..self.count).map_while(move |_| Some((reader.text().ok()?, reader.number().ok()?)))
     }
 

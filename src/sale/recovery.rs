@@ -17,8 +17,8 @@ pub type PastOrders<'a> = &'a mut dyn FnMut(&mut dyn FnMut(&Order) -> Result<()>
 impl Stock {
     /// False, and nothing changes, if the stock is in Redis and whole.
     pub fn recover(&self, quantities: &Quantities, ttl: Millis, orders: PastOrders) -> Result<bool> {
-        let (token, terms) = (os::random().to_le_bytes(), self.terms(ttl, quantities));
-        match self.ledger.recovery_step(&[b"begin", &token, &terms, &quantities.packed])?.code {
+        let (token, params) = (os::random().to_le_bytes(), self.params(ttl, quantities));
+        match self.ledger.recovery_step(&[b"begin", &token, &params, &quantities.packed])?.code {
             YES => {}
             NO => return Ok(false),
             _ => {

@@ -2,7 +2,7 @@
 
 use super::order::Items;
 use super::stock::Stock;
-use super::wire::{Reader, damaged};
+use super::wire::{WireReader, damaged};
 use crate::clock::Millis;
 use crate::error::{Error, Result, quoted};
 use crate::remote::{Reply, Retry};
@@ -57,7 +57,7 @@ fn parse(entry: Reply) -> Result<Sale> {
     let (id, fields) = entry.next().zip(entry.next()).ok_or_else(damaged)?;
     let (id, fields) = (id.bytes()?, fields.array()?.map(|field| field.bytes()).collect::<Result<Vec<_>>>()?);
     let [b"order", order_id, b"body", body] = fields[..] else { return Err(damaged()) };
-    let (mut body, mut items) = (Reader(body), Items::default());
+    let (mut body, mut items) = (WireReader(body), Items::default());
     let user_id = body.text()?.to_vec();
     while !body.0.is_empty() {
         items.push(body.text()?, body.number()? as i64)?;

@@ -2,8 +2,8 @@
 
 use super::ledger::{Ledger, Replication};
 use super::order::{MOST_SKUS, MOST_UNITS, Order, Quantities, check_id};
-use super::sold_out::{Fingerprint, Stamp, Verdict, filter_pages};
-use super::wire::{self, Level, NEVER, NO, Reader, Standing, YES};
+use super::sold_out::{Decision, Fingerprint, Generation, filter_pages};
+use super::wire::{self, Level, NEVER, NO, Standing, WireReader, YES};
 use crate::clock::{self, LONGEST, Millis};
 use crate::error::{Error, Result, quoted};
 use crate::os;
@@ -76,8 +76,8 @@ impl Stock {
 
     /// False, and nothing changes, once anything has been reserved.
     pub fn load(&self, quantities: &Quantities, ttl: Millis) -> Result<bool> {
-        let terms = self.terms(ttl, quantities);
-        let is_loaded = self.ledger.supply(&LOAD, &[], &[&terms, &quantities.packed])?.code == YES;
+        let params = self.params(ttl, quantities);
+        let is_loaded = self.ledger.run_supplying(&LOAD, &[], &[&params, &quantities.packed])?.code == YES;
         self.replicated_if(is_loaded, &[b"head"], b"")
     }
 
@@ -87,7 +87,7 @@ impl Stock {
         let id = id.unwrap_or(&random);
         check_id("a restock's id", id)?;
         let limits = wire::numbers(&[MOST_SKUS as u64, MOST_UNITS]);
-        match self.ledger.supply(&RESTOCK, &[], &[id, &quantities.packed, &limits])?.code {
+        match self.ledger.run_supplying(&RESTOCK, &[], &[id, &quantities.packed, &limits])?.code {
             code @ (NO | YES) => self.replicated_if(code == YES, &[b"r", id], b""),
             _ => Err(Error::Invalid(format!(
                 "a sale can have at most {MOST_SKUS} SKUs, and {MOST_UNITS} units of each"
@@ -98,11 +98,11 @@ impl Stock {
     #[inline]
     pub fn reserve(&self, order: &Order, per_user_limit: Option<u64>, hold: Millis) -> Result<Reservation> {
         let fingerprint = Fingerprint::of(order.id);
-        match self.ledger.sold_out.judge(order, fingerprint) {
-            Verdict::Refuse => Ok(Reservation::SoldOut),
-            Verdict::AskRedis(stamp) => {
-                let terms = [per_user_limit.unwrap_or(NEVER), hold.min(LONGEST)];
-                self.reserve_in_redis(order, terms, fingerprint, stamp)
+        match self.ledger.sold_out.decide(order, fingerprint) {
+            Decision::Refuse => Ok(Reservation::SoldOut),
+            Decision::AskRedis(generation) => {
+                let params = [per_user_limit.unwrap_or(NEVER), hold.min(LONGEST)];
+                self.reserve_in_redis(order, params, fingerprint, generation)
             }
         }
     }
@@ -110,19 +110,20 @@ impl Stock {
     fn reserve_in_redis(
         &self,
         order: &Order,
-        terms: [u64; 2],
+        params: [u64; 2],
         fingerprint: Fingerprint,
-        stamp: Option<Stamp>,
+        generation: Option<Generation>,
     ) -> Result<Reservation> {
-        let mut terms = wire::numbers(&terms);
-        terms.push(stamp.is_some().into());
-        fingerprint.put(&mut terms);
+        let mut params = wire::numbers(&params);
+        params.push(generation.is_some().into());
+        fingerprint.put(&mut params);
         let sold_out = &self.ledger.sold_out;
-        let blanks = stamp.map(|stamp| sold_out.prepare(stamp, order, fingerprint)).unwrap_or_default();
+        let pending_pages =
+            generation.map(|generation| sold_out.prepare(generation, order, fingerprint)).unwrap_or_default();
         let asked = clock::now();
-        let answer = self.ledger.run(&RESERVE, &[], &[order.id, &order.body(), &terms]);
+        let answer = self.ledger.run(&RESERVE, &[], &[order.id, &order.body(), &params]);
         if answer.as_ref().map_or(true, |answer| answer.code == YES) {
-            sold_out.make_way(order, fingerprint)?;
+            sold_out.invalidate_pages(order, fingerprint)?;
         }
         let answer = answer?;
         Ok(match answer.code {
@@ -139,10 +140,10 @@ impl Stock {
             OVER_LIMIT => Reservation::LimitReached,
             SHORT => Reservation::SoldOut,
             NONE_LEFT => {
-                let mut rest = Reader(&answer.rest);
-                let blank = blanks.get(rest.short()?);
+                let mut rest = WireReader(&answer.rest);
+                let pending = pending_pages.get(rest.short()?);
                 // The refusal is true whether or not shared memory takes it.
-                let _ = sold_out.learn(blank, asked, &answer.head, rest.0);
+                let _ = sold_out.keep_page(pending, asked, &answer.head, rest.0);
                 Reservation::SoldOut
             }
             WAS_RELEASED => Reservation::Released,
@@ -179,7 +180,7 @@ impl Stock {
     /// In the order of loading. `None` if the stock is not loaded.
     pub fn levels(&self) -> Result<Option<Vec<SkuLevel>>> {
         let answer = self.ledger.run(&LEVELS, &[], &[])?;
-        let (mut reader, mut levels) = (Reader(&answer.rest), Vec::new());
+        let (mut reader, mut levels) = (WireReader(&answer.rest), Vec::new());
         while !reader.0.is_empty() {
             levels.push((reader.text()?.to_vec(), reader.level()?, reader.number()?));
         }
@@ -190,8 +191,8 @@ impl Stock {
         if has_changed { self.ledger.replicate(field, start).map(|()| true) } else { Ok(false) }
     }
 
-    /// The terms of `fill_ledger`. Stock lives for `life` from its closing, or from now if it has none.
-    pub(super) fn terms(&self, life: Millis, quantities: &Quantities) -> Vec<u8> {
+    /// The parameters of `fill_ledger`. Stock lives for `life` from its closing, or from now if it has none.
+    pub(super) fn params(&self, life: Millis, quantities: &Quantities) -> Vec<u8> {
         wire::numbers(&[self.window.0, self.window.1, life.min(LONGEST), filter_pages(quantities.total)])
     }
 }

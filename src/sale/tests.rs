@@ -3,7 +3,7 @@ use std::collections::HashMap;
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
-use super::keys::Keys;
+use super::keys::SaleKeys;
 use super::sold_out::Fingerprint;
 use super::wire::{Head, NEVER};
 use super::*;
@@ -108,13 +108,13 @@ fn the_host_lists_the_sales_that_it_has_used() {
         stock.reserve(&Order::new(id, b"ann", &items([2, 0, 1])).unwrap(), None, HOUR).unwrap();
     }
     stock.confirm(b"1").unwrap();
-    let listed = || sightings(stock.ledger.client.segment()).unwrap();
+    let listed = || summaries(stock.ledger.client.segment()).unwrap();
     let [sale] = &listed()[..] else { panic!("one sale") };
     assert_eq!(
         (&sale.name[..], sale.total),
         (&b"spring"[..], Level { loaded: 15, remaining: 9, held: 3, confirmed: 3 })
     );
-    assert!(sale.address.contains(&server.host()));
+    assert!(String::from_utf8_lossy(&sale.address).contains(&server.host()));
 
     server.run(&["FLUSHALL"]);
     assert_eq!(stock.levels(), Ok(None));
@@ -133,9 +133,9 @@ fn stock_of_a_later_format_is_neither_read_nor_replaced() {
 
 #[test]
 fn keys_and_fingerprints_keep_their_stored_form() {
-    let keys = Keys::new(b"}a{ %\xff");
+    let keys = SaleKeys::new(b"}a{ %\xff");
     assert_eq!(keys.ledger, b"preheat-sale:{%7Da%7B%20%25%FF}:ledger");
-    assert_eq!(keys.news, b"preheat-sale-news:{%7Da%7B%20%25%FF}");
+    assert_eq!(keys.restock_signal, b"preheat-sale-news:{%7Da%7B%20%25%FF}");
     let mut bits = Vec::new();
     Fingerprint::of(b"").put(&mut bits);
     // XXH3-128 of no bytes is 99aa06d3014798d86001c324468d497f.

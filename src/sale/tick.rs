@@ -1,6 +1,7 @@
 //! Does whatever a campaign has due. One caller at a time holds the lease; the others only report.
 
-use super::campaign::{Application, Campaign};
+use super::application::Application;
+use super::campaign::Campaign;
 use super::sales::MOST_AT_ONCE;
 use super::timeline::{State, Step};
 use crate::error::Result;

@@ -32,9 +32,9 @@ pub fn damaged() -> Error {
     Error::Refused("Redis holds something else where a sale should be".into())
 }
 
-pub struct Reader<'a>(pub &'a [u8]);
+pub struct WireReader<'a>(pub &'a [u8]);
 
-impl<'a> Reader<'a> {
+impl<'a> WireReader<'a> {
     fn take<const N: usize>(&mut self) -> Result<[u8; N]> {
         let (taken, rest) = self.0.split_first_chunk().ok_or_else(damaged)?;
         self.0 = rest;
@@ -104,15 +104,15 @@ pub struct Head {
     pub total: Level,
 }
 
-pub struct Answer {
+pub struct ScriptReply {
     pub code: u8,
     pub head: Head,
     pub rest: Vec<u8>,
 }
 
-impl Answer {
+impl ScriptReply {
     pub fn parse(reply: &[u8]) -> Result<Self> {
-        let mut reader = Reader(reply);
+        let mut reader = WireReader(reply);
         let (code, now, _version) = (reader.byte()?, reader.number()?, reader.byte()?);
         let standings = [Standing::Absent, Standing::Live, Standing::Lost, Standing::Closed];
         let head = Head {

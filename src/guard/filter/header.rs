@@ -1,15 +1,22 @@
-//! What a filter in Redis says about itself, and how far a mirror has followed it.
+//! What a filter in Redis says about itself and its rebuilds, and how far a mirror has followed it.
 
 use super::geometry::{Digest, Geometry};
+use crate::clock::Millis;
+
+/// Identifies a rebuild.
+pub type BuildToken = u64;
+
+/// How long a rebuild may go without a key, and how long a dead one's bitmap stays.
+pub const REBUILD_TTL: Millis = 3_600_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Header {
+pub struct FilterHeader {
     pub geometry: Geometry,
-    pub position: Position,
+    pub position: LogPosition,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Position {
+pub struct LogPosition {
     /// When the filter was swapped in, by Redis's clock. Zero for none.
     pub generation: u64,
     /// The keys logged since then.
@@ -18,19 +25,19 @@ pub struct Position {
     pub checksum: u64,
 }
 
-impl Header {
+impl FilterHeader {
     pub fn parse(bytes: &[u8]) -> Option<Self> {
         let (fields, []) = bytes.as_chunks::<8>() else { return None };
         let [bits, hashes, generation, adds, checksum] =
             <[[u8; 8]; 5]>::try_from(fields).ok()?.map(u64::from_be_bytes);
         Some(Self {
             geometry: Geometry::new(bits, hashes)?,
-            position: Position { generation, adds, checksum },
+            position: LogPosition { generation, adds, checksum },
         })
     }
 }
 
-impl Position {
+impl LogPosition {
     pub fn after(self, added: &[Digest]) -> Self {
         let checksum = added.iter().fold(self.checksum, |sum, digest| (sum + digest.parts()[0]) % (1 << 48));
         Self { adds: self.adds + added.len() as u64, checksum, ..self }

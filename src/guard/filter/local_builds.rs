@@ -5,15 +5,14 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::bitmaps::Bitmaps;
 use super::geometry::{Digest, Geometry};
-use super::header::{Header, Position};
+use super::header::{BuildToken, FilterHeader, LogPosition, REBUILD_TTL};
 use super::mirror::LockedMirror;
-use super::rebuild::{BuildToken, LEASE};
 use crate::clock::{FOREVER, Millis};
 use crate::error::Result;
 use crate::shared_struct;
 use crate::shm::Segment;
 
-/// One more ousts the rebuild whose lease ends first.
+/// One more evicts the rebuild that expires first.
 const MOST_BUILDS: usize = 256;
 
 shared_struct! {
@@ -66,13 +65,13 @@ impl LocalBuilds {
         }
         let build = builds.iter().min_by_key(|build| build.deadline.load(Relaxed)).unwrap_or(&builds[0]);
         build.token.store(token, Relaxed);
-        build.deadline.store(now + LEASE, Relaxed);
+        build.deadline.store(now + REBUILD_TTL, Relaxed);
         Ok(())
     }
 
     /// False if the rebuild cannot be finished.
     pub fn extend(&self, _: &LockedMirror<'_>, token: BuildToken, now: Millis) -> bool {
-        self.find(token, now).inspect(|build| build.deadline.store(now + LEASE, Relaxed)).is_some()
+        self.find(token, now).inspect(|build| build.deadline.store(now + REBUILD_TTL, Relaxed)).is_some()
     }
 
     /// False if the rebuild cannot be finished.
@@ -88,7 +87,7 @@ impl LocalBuilds {
         let Some(geometry) = geometry else { return Ok(false) };
         let added = self.added_meanwhile.get(geometry)?.words;
         words.iter_mut().zip(added).for_each(|(word, added)| *word |= added.load(Relaxed));
-        mirror.replace(Header { geometry, position: Position::default() }, words)?;
+        mirror.replace(FilterHeader { geometry, position: LogPosition::default() }, words)?;
         mirror.trust_until(FOREVER);
         self.leave(mirror, token, now);
         Ok(true)

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, fence};
 
 use super::bitmaps::Bitmaps;
 use super::geometry::{Digest, Geometry};
-use super::header::{Header, Position};
+use super::header::{FilterHeader, LogPosition};
 use crate::clock::Millis;
 use crate::error::Result;
 use crate::shared_struct;
@@ -35,9 +35,9 @@ pub struct Mirror {
 
 /// The mirror as it was before a request to Redis. The reply applies only if it is still so.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Mark {
+pub struct MirrorVersion {
     version: u64,
-    pub position: Position,
+    pub position: LogPosition,
 }
 
 pub struct LockedMirror<'a> {
@@ -67,7 +67,7 @@ impl Mirror {
     }
 
     /// Fails if shared memory has no room for such a filter.
-    pub fn make_room(&self, geometry: Geometry) -> Result<()> {
+    pub fn allocate(&self, geometry: Geometry) -> Result<()> {
         self.bitmaps.get(geometry).map(drop)
     }
 
@@ -85,11 +85,11 @@ impl Mirror {
 }
 
 impl LockedMirror<'_> {
-    pub fn mark(&self) -> Mark {
+    pub fn version(&self) -> MirrorVersion {
         let State { version, generation, adds, checksum, .. } = self.mirror.state;
         let [version, generation, adds, checksum] =
             [version, generation, adds, checksum].map(|field| field.load(Relaxed));
-        Mark { version, position: Position { generation, adds, checksum } }
+        MirrorVersion { version, position: LogPosition { generation, adds, checksum } }
     }
 
     pub fn insert(&self, digests: &[Digest]) -> Result<()> {
@@ -99,7 +99,7 @@ impl LockedMirror<'_> {
         self.mirror.bitmaps.get(geometry).map(|bitmap| bitmap.insert(digests))
     }
 
-    pub fn move_to(&self, position: Position) {
+    pub fn move_to(&self, position: LogPosition) {
         let state = self.mirror.state;
         state.generation.store(position.generation, Relaxed);
         state.adds.store(position.adds, Relaxed);
@@ -113,12 +113,12 @@ impl LockedMirror<'_> {
     pub fn clear(&self) {
         self.mirror.state.geometry.store(0, Relaxed);
         self.mirror.expire();
-        self.move_to(Position::default());
+        self.move_to(LogPosition::default());
         fence(Release);
     }
 
     /// The new bitmap gives no answers until [`Self::trust_until`].
-    pub fn replace(&self, header: Header, words: &[u64]) -> Result<()> {
+    pub fn replace(&self, header: FilterHeader, words: &[u64]) -> Result<()> {
         let bitmap = self.mirror.bitmaps.get(header.geometry)?;
         self.clear();
         bitmap.words.iter().zip(words).for_each(|(word, value)| word.store(*value, Relaxed));

@@ -2,7 +2,6 @@
 //!
 //! A false "no" would hide a row that exists, so whatever is in doubt is answered "maybe".
 
-mod backlog;
 mod bitmaps;
 mod follower;
 mod geometry;
@@ -13,6 +12,7 @@ mod rebuild;
 mod remote;
 #[cfg(test)]
 mod tests;
+mod unsent;
 
 use std::collections::{HashMap, HashSet};
 use std::{ptr, thread};
@@ -128,11 +128,7 @@ impl BloomFilter {
         }
     }
 
-    pub fn begin_rebuild(&self) -> Result<Rebuild<'_>> {
-        Rebuild::begin(self)
-    }
-
-    /// Checks send the backlog too, but a host that only writes makes none.
+    /// Checks resend failed adds too, but a host that only writes makes none.
     fn replay_soon(&'static self, follower: &'static Follower) {
         static REPLAYING: PerProcess<Mutex<HashSet<usize>>> = PerProcess::new();
 
@@ -143,7 +139,7 @@ impl BloomFilter {
                 // The failed add has reported the outage.
                 let _ = follower.replay(&self.mirror);
                 let mut replaying = REPLAYING.get().lock();
-                if follower.backlog.is_empty() {
+                if follower.unsent.is_empty() {
                     replaying.remove(&id);
                     return;
                 }

@@ -2,18 +2,15 @@
 //! shared one, and the swap joins the two.
 
 use super::geometry::Digest;
+use super::header::BuildToken;
 use super::{BloomFilter, Source};
 use crate::clock::{self, Millis};
 use crate::error::{Error, Result, quoted};
 use crate::{log, os};
 
-pub type BuildToken = u64;
-
-/// How long a rebuild may go without a key, and how long a dead one's bitmap stays.
-pub const LEASE: Millis = 3_600_000;
 const EXTEND_EVERY: Millis = 60_000;
 
-/// End it with [`Self::finish`] or [`Self::abandon`]. One that is dropped lapses with its lease.
+/// End it with [`Self::finish`] or [`Self::abandon`]. One that is dropped expires by itself.
 pub struct Rebuild<'a> {
     filter: &'a BloomFilter,
     token: BuildToken,
@@ -23,30 +20,32 @@ pub struct Rebuild<'a> {
     forks: u32,
 }
 
-impl<'a> Rebuild<'a> {
-    pub(super) fn begin(filter: &'a BloomFilter) -> Result<Self> {
+impl BloomFilter {
+    pub fn begin_rebuild(&self) -> Result<Rebuild<'_>> {
         let (token, now) = (os::random(), clock::now());
-        match &filter.source {
+        match &self.source {
             Source::Redis(follower) => {
-                // A discard that is still owed would otherwise remove the new filter.
-                follower.replay(&filter.mirror)?;
-                follower.remote.begin(token, filter.geometry)?;
+                // A discard that is still pending would otherwise remove the new self.
+                follower.replay(&self.mirror)?;
+                follower.remote.begin(token, self.geometry)?;
             }
             Source::Host(builds) => {
-                filter.mirror.make_room(filter.geometry)?;
-                builds.begin(&filter.mirror.lock()?, token, filter.geometry, now)?;
+                self.mirror.allocate(self.geometry)?;
+                builds.begin(&self.mirror.lock()?, token, self.geometry, now)?;
             }
         }
-        Ok(Self {
-            filter,
+        Ok(Rebuild {
+            filter: self,
             token,
-            words: vec![0; filter.geometry.words()],
+            words: vec![0; self.geometry.words()],
             count: 0,
             forks: os::fork_count(),
             extend_at: now + EXTEND_EVERY,
         })
     }
+}
 
+impl Rebuild<'_> {
     pub fn insert(&mut self, key: &[u8]) -> Result<()> {
         self.filter.geometry.places(Digest::of(key)).for_each(|(word, mask)| self.words[word] |= mask);
         self.count += 1;

@@ -1,8 +1,7 @@
 //! The filter in Redis. `lua/bitmap.lua` describes what is stored.
 
 use super::geometry::{Digest, Geometry};
-use super::header::{Header, Position};
-use super::rebuild::{BuildToken, LEASE};
+use super::header::{BuildToken, FilterHeader, LogPosition, REBUILD_TTL};
 use crate::error::Result;
 use crate::guard::name;
 use crate::remote::{Client, Replies, Reply, Script, script};
@@ -42,7 +41,7 @@ impl RemoteFilter {
     }
 
     /// The filter's header, and some of the keys logged after `since` if the log has them.
-    pub fn poll(&self, since: Position) -> Result<Option<(Header, Vec<Digest>)>> {
+    pub fn poll(&self, since: LogPosition) -> Result<Option<(FilterHeader, Vec<Digest>)>> {
         let replies = self.run(&POLL, &[&digits(since.generation), &digits(since.adds)]);
         let reply = replies.get(0)?;
         if reply.is_nil() {
@@ -55,7 +54,7 @@ impl RemoteFilter {
     }
 
     /// At least the bits that were set at `header`. `None` if the filter was replaced meanwhile.
-    pub fn download(&self, header: Header) -> Result<Option<Vec<u64>>> {
+    pub fn download(&self, header: FilterHeader) -> Result<Option<Vec<u64>>> {
         let mut words = Vec::with_capacity(header.geometry.words());
         while words.len() < header.geometry.words() {
             let length = 8 * WORDS_PER_REQUEST.min(header.geometry.words() - words.len());
@@ -77,7 +76,7 @@ impl RemoteFilter {
 
     /// False if the rebuild cannot be finished.
     fn run_build(&self, script: &'static Script, token: BuildToken, args: &[&[u8]]) -> Result<bool> {
-        let (token, lease) = (format!("{token:016x}"), digits(LEASE));
+        let (token, lease) = (format!("{token:016x}"), digits(REBUILD_TTL));
         let upload = name::redis_key("filter", &format!("upload-{token}"), &self.name);
         let keys: Vec<&[u8]> = self.keys.iter().chain([&upload]).map(Vec::as_slice).collect();
         Ok(self.client.eval(script, &keys, &[&[token.as_bytes(), &lease], args].concat()).get(0)?.int()? == 1)
@@ -111,7 +110,7 @@ fn digits(number: u64) -> Vec<u8> {
     number.to_string().into_bytes()
 }
 
-fn header_and_bytes(reply: Reply<'_>) -> Result<(Option<Header>, &[u8])> {
+fn header_and_bytes(reply: Reply<'_>) -> Result<(Option<FilterHeader>, &[u8])> {
     let [header, bytes] = reply.fields()?;
-    Ok((Header::parse(header.bytes()?), bytes.bytes()?))
+    Ok((FilterHeader::parse(header.bytes()?), bytes.bytes()?))
 }

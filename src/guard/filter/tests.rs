@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
-use super::follower::{Step, TRUST};
-use super::header::Position;
+use super::follower::{SyncStep, TRUST_PERIOD};
+use super::header::LogPosition;
 use super::*;
 use crate::error::Error;
 use crate::testing::{RedisServer, eventually, seeded};
@@ -107,8 +107,8 @@ fn a_mirror_is_trusted_only_for_a_bounded_time() {
     let polled = clock::now() + 10_000;
     assert!(!filter.might_contain_at(b"absent", || polled));
     redis.kill();
-    assert!(!filter.might_contain_at(b"absent", || polled + TRUST - 1));
-    assert!(filter.might_contain_at(b"absent", || polled + TRUST));
+    assert!(!filter.might_contain_at(b"absent", || polled + TRUST_PERIOD - 1));
+    assert!(filter.might_contain_at(b"absent", || polled + TRUST_PERIOD));
 }
 
 #[test]
@@ -131,7 +131,7 @@ fn refused_adds_are_replayed_and_too_many_discard_the_filter() {
     let (writer, reader) = (host(Some(&redis), 1_000, 1e-6), host(Some(&redis), 1_000, 1e-6));
     rebuild(writer, 0..10);
     let mut hours = 0;
-    for (last, expected) in [(20, 20), (21 + backlog::CAPACITY as u64, 100)] {
+    for (last, expected) in [(20, 20), (21 + unsent::CAPACITY as u64, 100)] {
         redis.run(&["CONFIG", "SET", "maxmemory", "1"]);
         assert!(matches!(add(writer, 10..last), Err(Error::Unreachable(_))));
         assert_eq!(passing(writer, 0..20, 0), 20);
@@ -192,10 +192,10 @@ proptest! {
     fn a_mirror_reaches_the_end_of_its_own_history_only(history: Vec<u128>, cut: prop::sample::Index, other: u128) {
         let history: Vec<_> = history.into_iter().map(Digest).collect();
         let (seen, unseen) = history.split_at(cut.index(history.len() + 1));
-        let start = Position { generation: 7, ..Position::default() };
+        let start = LogPosition { generation: 7, ..LogPosition::default() };
         let end = start.after(&history);
-        prop_assert_eq!(Step::between(start.after(seen), end, unseen), Step::Advance(end));
+        prop_assert_eq!(SyncStep::between(start.after(seen), end, unseen), SyncStep::Advance(end));
         let astray = start.after(seen).after(&[Digest(other)]);
-        prop_assert_eq!(Step::between(astray, end, unseen.get(1..).unwrap_or_default()), Step::Discard);
+        prop_assert_eq!(SyncStep::between(astray, end, unseen.get(1..).unwrap_or_default()), SyncStep::Discard);
     }
 }

@@ -8,7 +8,9 @@ use std::sync::atomic::{AtomicU8, AtomicU32, AtomicU64};
 
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::claim::{Answer, Claim, LONGEST_OWNER, Mode, Released, Store, Target, WAITER_PATIENCE};
+use super::claim::{
+    Acquisition, HoldSelector, LONGEST_OWNER, LockBackend, LockClaim, Mode, Released, WAITER_TTL,
+};
 use crate::clock::Millis;
 use crate::error::{Error, Result};
 use crate::shared_struct;
@@ -44,7 +46,7 @@ shared_struct! {
     }
 }
 
-pub struct LocalStore {
+pub struct LocalBackend {
     shard: &'static Shard,
     lock: [u64; 2],
 }
@@ -53,12 +55,12 @@ pub struct LocalStore {
 struct Claims {
     holders: Vec<usize>,
     /// In order.
-    line: Vec<usize>,
+    queue: Vec<usize>,
     free_row: usize,
     _guard: RobustGuard<'static>,
 }
 
-impl LocalStore {
+impl LocalBackend {
     pub fn new(segment: &'static Segment, name: &[u8]) -> Result<Self> {
         let hash = xxh3_128(name);
         let shard = segment.region("locks", &[(hash as usize % SHARDS) as u8])?;
@@ -80,7 +82,7 @@ impl LocalStore {
 
     fn claims(&self, now: Millis) -> Result<Claims> {
         let _guard = self.shard.mutex.lock(|| ())?;
-        let (mut holders, mut line, mut free_row, mut extent) = (Vec::new(), Vec::new(), None, 0);
+        let (mut holders, mut queue, mut free_row, mut extent) = (Vec::new(), Vec::new(), None, 0);
         for (number, row) in self.shard.rows.iter().enumerate().take(self.shard.extent.load(Relaxed) as usize)
         {
             if row.deadline.load(Relaxed) <= now {
@@ -91,16 +93,16 @@ impl LocalStore {
             }
             extent = number + 1;
             if row.lock.iter().map(|half| half.load(Relaxed)).eq(self.lock) {
-                if row.place.load(Relaxed) == HELD { &mut holders } else { &mut line }.push(number);
+                if row.place.load(Relaxed) == HELD { &mut holders } else { &mut queue }.push(number);
             }
         }
         self.shard.extent.store(extent as u32, Relaxed);
-        line.sort_unstable_by_key(|number| self.row(*number).place.load(Relaxed));
-        Ok(Claims { holders, line, free_row: free_row.unwrap_or(extent), _guard })
+        queue.sort_unstable_by_key(|number| self.row(*number).place.load(Relaxed));
+        Ok(Claims { holders, queue, free_row: free_row.unwrap_or(extent), _guard })
     }
 
     /// Fills in a free row, all but its deadline.
-    fn enter(&self, number: usize, claim: Claim<'_>) -> Result<usize> {
+    fn enter(&self, number: usize, claim: LockClaim<'_>) -> Result<usize> {
         let row =
             self.shard.rows.get(number).ok_or_else(|| {
                 Error::SharedMemory("too many locks are held or awaited on this host".into())
@@ -118,7 +120,7 @@ impl LocalStore {
         Ok(number)
     }
 
-    fn matches(&self, number: usize, target: Target<'_>) -> bool {
+    fn matches(&self, number: usize, target: HoldSelector<'_>) -> bool {
         match target.claim {
             Some(claim) => self.row(number).claim.load(Relaxed) == claim,
             None => self.owner(number).eq(target.owner.iter().copied()),
@@ -126,59 +128,59 @@ impl LocalStore {
     }
 
     /// The index in `numbers` of a row that `target` means.
-    fn find(&self, numbers: &[usize], target: Target<'_>) -> Option<usize> {
+    fn find(&self, numbers: &[usize], target: HoldSelector<'_>) -> Option<usize> {
         numbers.iter().position(|number| self.matches(*number, target))
     }
 
     /// The first waiter if it is a writer, or else the readers before the first writer.
-    fn released(&self, was_held: bool, line: &[usize]) -> Released {
-        let readers = line.iter().take_while(|number| !self.is_exclusive(**number)).count();
-        let next = line.iter().take(readers.max(1)).map(|number| self.row(*number).claim.load(Relaxed));
+    fn released(&self, was_held: bool, queue: &[usize]) -> Released {
+        let readers = queue.iter().take_while(|number| !self.is_exclusive(**number)).count();
+        let next = queue.iter().take(readers.max(1)).map(|number| self.row(*number).claim.load(Relaxed));
         Released { was_held, next: next.collect() }
     }
 }
 
-impl Store for LocalStore {
-    fn acquire(&self, claim: Claim<'_>, now: Millis) -> Result<Answer> {
+impl LockBackend for LocalBackend {
+    fn acquire(&self, claim: LockClaim<'_>, now: Millis) -> Result<Acquisition> {
         let claims = self.claims(now)?;
-        let target = Target { owner: claim.owner, claim: Some(claim.id) };
+        let target = HoldSelector { owner: claim.owner, claim: Some(claim.id) };
         if self.find(&claims.holders, target).is_some() {
-            return Ok(Answer::Granted);
+            return Ok(Acquisition::Granted);
         }
-        let place = self.find(&claims.line, target);
+        let place = self.find(&claims.queue, target);
         let conflicts = |number: &&usize| claim.mode == Mode::Exclusive || self.is_exclusive(**number);
-        let ahead = claims.line.iter().take(place.unwrap_or(usize::MAX)).filter(conflicts).count();
+        let ahead = claims.queue.iter().take(place.unwrap_or(usize::MAX)).filter(conflicts).count();
         let granted = ahead == 0 && !claims.holders.iter().any(|number| conflicts(&number));
         if granted || claim.waits {
             let number =
-                place.map_or_else(|| self.enter(claims.free_row, claim), |at| Ok(claims.line[at]))?;
+                place.map_or_else(|| self.enter(claims.free_row, claim), |at| Ok(claims.queue[at]))?;
             let row = self.row(number);
             if granted {
                 row.place.store(HELD, Relaxed);
             }
-            row.deadline.store(now + if granted { claim.ttl } else { WAITER_PATIENCE }, Release);
+            row.deadline.store(now + if granted { claim.ttl } else { WAITER_TTL }, Release);
         }
-        Ok(if granted { Answer::Granted } else { Answer::Behind(ahead as u64) })
+        Ok(if granted { Acquisition::Granted } else { Acquisition::Behind(ahead as u64) })
     }
 
-    fn release(&self, target: Target<'_>, now: Millis) -> Result<Released> {
+    fn release(&self, target: HoldSelector<'_>, now: Millis) -> Result<Released> {
         let mut claims = self.claims(now)?;
         let held = self.find(&claims.holders, target).map(|at| claims.holders[at]);
         let waiting =
-            target.claim.and_then(|_| self.find(&claims.line, target)).map(|at| claims.line.remove(at));
+            target.claim.and_then(|_| self.find(&claims.queue, target)).map(|at| claims.queue.remove(at));
         if let Some(number) = held.or(waiting) {
             self.row(number).deadline.store(0, Relaxed);
         }
-        Ok(self.released(held.is_some(), &claims.line))
+        Ok(self.released(held.is_some(), &claims.queue))
     }
 
     fn release_all(&self, now: Millis) -> Result<Released> {
         let claims = self.claims(now)?;
         claims.holders.iter().for_each(|number| self.row(*number).deadline.store(0, Relaxed));
-        Ok(self.released(!claims.holders.is_empty(), &claims.line))
+        Ok(self.released(!claims.holders.is_empty(), &claims.queue))
     }
 
-    fn renew(&self, target: Target<'_>, ttl: Option<Millis>, now: Millis) -> Result<bool> {
+    fn renew(&self, target: HoldSelector<'_>, ttl: Option<Millis>, now: Millis) -> Result<bool> {
         let mut claims = self.claims(now)?;
         claims.holders.retain(|number| self.matches(*number, target));
         if let Some(ttl) = ttl {

@@ -1,6 +1,6 @@
 //! Locks in Redis. `claims.lua` describes what is stored.
 
-use super::claim::{Answer, Claim, ClaimId, Mode, Released, Store, Target, WAITER_PATIENCE};
+use super::claim::{Acquisition, ClaimId, HoldSelector, LockBackend, LockClaim, Mode, Released, WAITER_TTL};
 use crate::clock::Millis;
 use crate::error::{Error, Result};
 use crate::guard::name;
@@ -8,18 +8,18 @@ use crate::remote::{Client, Replies, Reply, Script, script};
 
 static ACQUIRE: Script = script!(Safe, "lua/claims.lua", "lua/acquire.lua");
 static RELEASE: Script = script!(Safe, "lua/claims.lua", "lua/release.lua");
-/// Sent twice, it could end two holds.
+/// For any one of an owner's holds. Sent twice, it could end two.
 static RELEASE_ANY: Script = script!(Never, "lua/claims.lua", "lua/release.lua");
 static RELEASE_ALL: Script = script!(Never, "lua/claims.lua", "lua/release_all.lua");
 static RENEW: Script = script!(Safe, "lua/claims.lua", "lua/renew.lua");
 static HOLDER: Script = script!(Safe, "lua/claims.lua", "lua/holder.lua");
 
-pub struct RemoteStore {
+pub struct RedisBackend {
     client: &'static Client,
     key: Vec<u8>,
 }
 
-impl RemoteStore {
+impl RedisBackend {
     pub fn new(client: &'static Client, name: &[u8]) -> Self {
         Self { client, key: name::redis_key("lock", "claims", name) }
     }
@@ -29,18 +29,17 @@ impl RemoteStore {
     }
 }
 
-impl Store for RemoteStore {
-    fn acquire(&self, claim: Claim<'_>, _: Millis) -> Result<Answer> {
+impl LockBackend for RedisBackend {
+    fn acquire(&self, claim: LockClaim<'_>, _: Millis) -> Result<Acquisition> {
         let mode = if claim.mode == Mode::Exclusive { b"x" } else { b"s" };
-        let patience = if claim.waits { WAITER_PATIENCE } else { 0 };
-        let (id, ttl, patience) = (hex(Some(claim.id)), claim.ttl.to_string(), patience.to_string());
-        let args = [id.as_bytes(), claim.owner, mode, ttl.as_bytes(), patience.as_bytes()];
+        let waiter_ttl = if claim.waits { WAITER_TTL } else { 0 };
+        let (id, ttl, waiter_ttl) = (hex(Some(claim.id)), claim.ttl.to_string(), waiter_ttl.to_string());
+        let args = [id.as_bytes(), claim.owner, mode, ttl.as_bytes(), waiter_ttl.as_bytes()];
         let ahead = self.run(&ACQUIRE, &args).get(0)?.int()?;
-        Ok(u64::try_from(ahead).map_or(Answer::Granted, Answer::Behind))
+        Ok(u64::try_from(ahead).map_or(Acquisition::Granted, Acquisition::Behind))
     }
 
-    fn release(&self, target: Target<'_>, _: Millis) -> Result<Released> {
-        // Repeated by owner, it could end a second hold of that owner's.
+    fn release(&self, target: HoldSelector<'_>, _: Millis) -> Result<Released> {
         let script = if target.claim.is_some() { &RELEASE } else { &RELEASE_ANY };
         released(&self.run(script, &[hex(target.claim).as_bytes(), target.owner]))
     }
@@ -49,7 +48,7 @@ impl Store for RemoteStore {
         released(&self.run(&RELEASE_ALL, &[]))
     }
 
-    fn renew(&self, target: Target<'_>, ttl: Option<Millis>, _: Millis) -> Result<bool> {
+    fn renew(&self, target: HoldSelector<'_>, ttl: Option<Millis>, _: Millis) -> Result<bool> {
         let (id, ttl) = (hex(target.claim), ttl.map(|ttl| ttl.to_string()).unwrap_or_default());
         Ok(self.run(&RENEW, &[id.as_bytes(), target.owner, ttl.as_bytes()]).get(0)?.int()? == 1)
     }

@@ -1,7 +1,7 @@
 -- Ends every script.
 local verb = ARGV[OWN]
 if verb == 'add' then
-    if sign_for(ARGV[OWN + 1], ARGV[OWN + 2]) then
+    if record_receipt(ARGV[OWN + 1], ARGV[OWN + 2]) then
         local items = {}
         for at = OWN + 3, #ARGV, 2 do
             local count, age = struct.unpack('>dd', ARGV[at + 1])
@@ -10,8 +10,8 @@ if verb == 'add' then
         add(items)
     end
     return 1
-elseif verb == 'standing' then
-    local accesses, is_promoted = standing(ARGV[OWN + 1])
+elseif verb == 'heat' then
+    local accesses, is_promoted = heat(ARGV[OWN + 1])
     return { exact(accesses), is_promoted and 1 or 0 }
 end
 local reply = {}

@@ -5,10 +5,10 @@
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 
-use super::outbox::Parcel;
-use super::policy::{Policy, Scoring, Standing};
+use super::counters::fingerprint;
+use super::outbox::CountBatch;
+use super::policy::{Heat, Policy, Scoring};
 use super::ranking::{Among, Ranked, Ranking};
-use super::tally::fingerprint;
 use crate::clock::{LONGEST, Millis};
 use crate::error::{Error, Result};
 use crate::remote::{Batch, Client, Reply, Script, script};
@@ -20,8 +20,8 @@ const PARTITIONS: usize = 32;
 /// Keeps a partition small enough to sweep in one script.
 const MOST_KEYS: usize = 500_000;
 /// Pipelined scripts run back to back, so a ranking asks few partitions in each round trip.
-const PARTITIONS_A_TRIP: usize = 4;
-const ROWS_A_TRIP: usize = 4_000;
+const PARTITIONS_PER_TRIP: usize = 4;
+const ROWS_PER_TRIP: usize = 4_000;
 /// Scores outlive their last access by this much more, so that receipts outlive any timeout.
 const GRACE: Millis = 60_000;
 
@@ -31,7 +31,7 @@ static WINDOW: Script = script!(Safe, "prelude.lua", "window.lua", "dispatch.lua
 pub struct Fleet {
     client: &'static Client,
     script: &'static Script,
-    stem: String,
+    key_prefix: String,
     /// The arguments that `prelude.lua` reads.
     settings: [String; 5],
     /// A window takes counts that come this soon as made on arrival. Otherwise the newest part of
@@ -42,11 +42,11 @@ pub struct Fleet {
 impl Fleet {
     pub fn new(client: &'static Client, name: &[u8], policy: Policy, keys: usize) -> Self {
         let (script, on_time, cool_down, lifetime) = match policy.scoring {
-            Scoring::Frequency { .. } => (&WINDOW, policy.period(), -1, policy.memory()),
+            Scoring::Frequency { .. } => (&WINDOW, policy.period(), -1, policy.retention()),
             // By then a billion accesses have faded to a thousandth of one.
             Scoring::Decay { half_life } => (&DECAY, 0, -1, half_life * 40),
             Scoring::Rate { cool_down, .. } => {
-                (&WINDOW, policy.period(), cool_down as i64, policy.memory() + cool_down)
+                (&WINDOW, policy.period(), cool_down as i64, policy.retention() + cool_down)
             }
         };
         // With room for the partitions that get more than their share, and for newcomers.
@@ -58,18 +58,19 @@ impl Fleet {
             (lifetime.min(LONGEST) + GRACE).to_string(),
             capacity.to_string(),
         ];
-        let stem = format!("{PREFIX}{{{}:{}}}", percent_encode(name, NON_ALPHANUMERIC), policy.identity());
-        Self { client, script, stem, settings, on_time }
+        let key_prefix =
+            format!("{PREFIX}{{{}:{}}}", percent_encode(name, NON_ALPHANUMERIC), policy.identity());
+        Self { client, script, key_prefix, settings, on_time }
     }
 
-    /// Safe to repeat: each partition takes a parcel once.
-    pub fn add(&self, parcel: &Parcel, now: Millis) -> Result<()> {
+    /// Safe to repeat: each partition applies a batch once.
+    pub fn add(&self, counts: &CountBatch, now: Millis) -> Result<()> {
         let mut shares: [Vec<_>; PARTITIONS] = Default::default();
-        for (key, accesses) in &parcel.items {
+        for (key, accesses) in &counts.items {
             let age = now.saturating_sub(accesses.at + self.on_time) as f64;
             shares[partition_of(key)].push((key.as_slice(), [accesses.count, age].map(f64::to_be_bytes)));
         }
-        let (sender, serial) = (format!("{:016x}", parcel.sender), parcel.serial.to_string());
+        let (sender, serial) = (format!("{:016x}", counts.sender), counts.serial.to_string());
         let (mut batch, mut calls) = (Batch::new(), Vec::new());
         for (partition, share) in shares.iter().enumerate().filter(|(_, share)| !share.is_empty()) {
             let mut arguments = vec![b"add", sender.as_bytes(), serial.as_bytes()];
@@ -80,13 +81,13 @@ impl Fleet {
         calls.into_iter().try_for_each(|call| replies.get(call).map(drop))
     }
 
-    pub fn standing(&self, key: &[u8]) -> Result<Standing> {
+    pub fn heat(&self, key: &[u8]) -> Result<Heat> {
         let mut batch = Batch::new();
-        let call = self.call(&mut batch, partition_of(key), &[b"standing", key]);
+        let call = self.call(&mut batch, partition_of(key), &[b"heat", key]);
         let replies = self.client.run(&batch);
         let mut fields = replies.get(call)?.array()?;
         let accesses = number(fields.next())?;
-        Ok(Standing { accesses, promoted: matches!(fields.next(), Some(Reply::Int(1))) })
+        Ok(Heat { accesses, promoted: matches!(fields.next(), Some(Reply::Int(1))) })
     }
 
     /// The keys with the most accesses, which are given as their scores.
@@ -115,7 +116,7 @@ impl Fleet {
     fn read(&self, among: Among, partitions: &[usize], rows: usize) -> Result<Vec<Vec<Ranked>>> {
         let verb: &[u8] = if among == Among::Hot { b"hot" } else { b"top" };
         let (mut lists, limit) = (Vec::new(), rows.max(1).to_string());
-        for trip in partitions.chunks((ROWS_A_TRIP / rows.max(1)).clamp(1, PARTITIONS_A_TRIP)) {
+        for trip in partitions.chunks((ROWS_PER_TRIP / rows.max(1)).clamp(1, PARTITIONS_PER_TRIP)) {
             let mut batch = Batch::new();
             let calls: Vec<usize> = trip
                 .iter()
@@ -135,7 +136,7 @@ impl Fleet {
 
     fn call(&self, batch: &mut Batch, partition: usize, arguments: &[&[u8]]) -> usize {
         let keys = ["rank", "receipts", "steps", "promoted", "swept"]
-            .map(|part| format!("{}:{partition}:{part}", self.stem));
+            .map(|part| format!("{}:{partition}:{part}", self.key_prefix));
         let arguments = [&self.settings.each_ref().map(String::as_bytes), arguments].concat();
         batch.script(self.script, &keys.each_ref().map(String::as_bytes), &arguments)
     }

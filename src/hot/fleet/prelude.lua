@@ -21,8 +21,8 @@ local function is_full()
     return redis.call('ZCARD', rank) > capacity
 end
 
--- False for a parcel that has been here before.
-local function sign_for(sender, serial)
+-- False for a batch that was already applied.
+local function record_receipt(sender, serial)
     if redis.call('ZADD', receipts, 'GT', 'CH', serial, sender) == 0 then
         return false
     end
@@ -31,5 +31,5 @@ local function sign_for(sender, serial)
     return true
 end
 
--- Each policy's file defines add(items), standing(key) and top(limit, hot_only).
-local add, standing, top
+-- Each policy's file defines add(items), heat(key) and top(limit, hot_only).
+local add, heat, top

@@ -151,7 +151,7 @@ function add(items)
     end
 end
 
-function standing(key)
+function heat(key)
     local is_promoted = is_rate and now < (tonumber(redis.call('ZSCORE', promoted, key)) or 0)
     return accesses_of(redis.call('HGET', steps, key)), is_promoted
 end

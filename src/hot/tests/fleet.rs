@@ -1,10 +1,10 @@
 use super::{DAY, segment};
 use crate::clock::Millis;
+use crate::hot::counters::fingerprint;
 use crate::hot::fleet::Fleet;
-use crate::hot::outbox::Parcel;
+use crate::hot::outbox::CountBatch;
 use crate::hot::policy::Accesses;
 use crate::hot::ranking::Among;
-use crate::hot::tally::fingerprint;
 use crate::hot::{Policy, Scoring, Tracker};
 use crate::remote::Client;
 use crate::testing::{RedisServer, eventually};
@@ -18,9 +18,9 @@ fn client(redis: &RedisServer) -> &'static Client {
 }
 
 /// Each item is a key, a count and an age.
-fn parcel(serial: u64, items: &[(&[u8], f64, Millis)]) -> Parcel {
+fn counts(serial: u64, items: &[(&[u8], f64, Millis)]) -> CountBatch {
     let items = items.iter().map(|&(key, count, age)| (key.to_vec(), Accesses { count, at: NOW - age }));
-    Parcel { sender: 1, serial, items: items.collect() }
+    CountBatch { sender: 1, serial, items: items.collect() }
 }
 
 fn keys_of_the_first_partition(count: usize) -> Vec<[u8; 4]> {
@@ -28,14 +28,14 @@ fn keys_of_the_first_partition(count: usize) -> Vec<[u8; 4]> {
 }
 
 #[test]
-fn a_parcel_counts_once_however_late_its_copy_comes() {
+fn a_batch_counts_once_however_late_its_copy_comes() {
     let redis = RedisServer::start();
     let fleet = Fleet::new(client(&redis), b"t", DAY, 1000);
     for serial in [1, 1, 2, 1, 2] {
-        fleet.add(&parcel(serial, &[(b"k", 5.0, 0)]), NOW).unwrap();
+        fleet.add(&counts(serial, &[(b"k", 5.0, 0)]), NOW).unwrap();
     }
-    fleet.add(&Parcel { sender: 2, ..parcel(1, &[(b"k", 5.0, 0)]) }, NOW).unwrap();
-    assert_eq!(fleet.standing(b"k").unwrap().accesses, 15.0);
+    fleet.add(&CountBatch { sender: 2, ..counts(1, &[(b"k", 5.0, 0)]) }, NOW).unwrap();
+    assert_eq!(fleet.heat(b"k").unwrap().accesses, 15.0);
 }
 
 #[test]
@@ -46,9 +46,9 @@ fn late_counts_are_worth_what_their_age_leaves() {
         for (serial, (count, hours)) in
             [(1.0, 28), (100.0, 6), (1000.0, 0), (10.0, 20), (1.0, 40)].iter().enumerate()
         {
-            fleet.add(&parcel(serial as u64, &[(b"k", *count, hours * HOUR)]), NOW).unwrap();
+            fleet.add(&counts(serial as u64, &[(b"k", *count, hours * HOUR)]), NOW).unwrap();
         }
-        let shortfall = expected - fleet.standing(b"k").unwrap().accesses;
+        let shortfall = expected - fleet.heat(b"k").unwrap().accesses;
         assert!((-0.001..if policy == DAY { 0.001 } else { 1.0 }).contains(&shortfall), "{shortfall}");
     }
 }
@@ -66,7 +66,7 @@ fn the_landmark_moves_before_scores_overflow() {
         let script = format!("redis.call('ZADD', KEYS[1], ARGV[1], '', ARGV[2], '{old_name}')");
         redis.run(&["EVAL", &script, "1", &rank, &landmark.to_string(), &stored]);
 
-        fleet.add(&parcel(1, &[(&new, 8.0, 0)]), NOW).unwrap();
+        fleet.add(&counts(1, &[(&new, 8.0, 0)]), NOW).unwrap();
         let scores: Vec<f64> =
             fleet.rank(Among::All, 10).unwrap().iter().map(|row| (row.score / 8.0).round()).collect();
         assert_eq!(scores, if half_lives == 300 { &[128.0, 1.0][..] } else { &[1.0] });
@@ -80,7 +80,7 @@ fn a_ranking_is_exact_when_one_partition_has_it_all_under_outdated_bounds() {
     let fleet = Fleet::new(client(&redis), b"t", DAY, 100_000);
     let keys = keys_of_the_first_partition(1200);
     let items: Vec<_> = keys.iter().zip(1..).map(|(key, count)| (&key[..], f64::from(count), 0)).collect();
-    fleet.add(&parcel(1, &items), NOW).unwrap();
+    fleet.add(&counts(1, &items), NOW).unwrap();
     let invert = "for i, key in ipairs(redis.call('ZRANGE', KEYS[1], 0, -1)) do redis.call('ZADD', KEYS[1], 9000 - i, key) end";
     redis.run(&["EVAL", invert, "1", "preheat-hot:1:{t:frequency:86400000}:0:rank"]);
     for _ in 0..2 {
@@ -96,8 +96,8 @@ fn a_key_that_comes_one_access_at_a_time_gets_into_a_full_set() {
         let fleet = Fleet::new(client(&redis), b"t", policy, 3200);
         let keys = keys_of_the_first_partition(301);
         let established: Vec<_> = keys[1..].iter().map(|key| (&key[..], 5.0, 0)).collect();
-        fleet.add(&parcel(0, &established), NOW).unwrap();
-        (1..=10).for_each(|serial| fleet.add(&parcel(serial, &[(&keys[0], 1.0, 0)]), NOW).unwrap());
+        fleet.add(&counts(0, &established), NOW).unwrap();
+        (1..=10).for_each(|serial| fleet.add(&counts(serial, &[(&keys[0], 1.0, 0)]), NOW).unwrap());
         let ranked = fleet.rank(Among::All, 1000).unwrap();
         assert_eq!((&ranked[0].key[..], ranked[0].score.round()), (&keys[0][..], 10.0));
         assert!(ranked.len() < 160);

@@ -1,6 +1,6 @@
+mod counters;
 mod fleet;
 mod score;
-mod tally;
 
 use super::{Policy, Scoring};
 use crate::shm::Segment;

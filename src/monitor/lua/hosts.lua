@@ -1,4 +1,4 @@
--- For each host that has published of late: the age of its figures in milliseconds, and the figures.
+-- For each host that has published recently: the age of its figures in milliseconds, and the figures.
 local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
 local live, hosts = redis.call('ZRANGEBYSCORE', KEYS[2], now - ARGV[1], '+inf', 'WITHSCORES'), {}

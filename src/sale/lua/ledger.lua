@@ -9,7 +9,7 @@
 --   r<id>            the receipt of a restock
 --   recovery         the token of the last recovery
 --   started, handed  a campaign's hooks that have succeeded
-local LEDGER, HOLDS, FILTER, SALES, NEWS = KEYS[1], KEYS[2], KEYS[3], KEYS[4], KEYS[5]
+local LEDGER, HOLDS, FILTER, SALES, RESTOCK_SIGNAL = KEYS[1], KEYS[2], KEYS[3], KEYS[4], KEYS[5]
 local call, pack, unpacked = redis.call, struct.pack, struct.unpack
 
 local VERSION, HEAD, LEVEL, BODY_AT = 1, '<BBdddddddddd', '<ddddd', 10
@@ -37,7 +37,7 @@ end
 
 -- Tells every host to forget its refusals.
 local function announce()
-  call('SET', NEWS, '', 'PX', math.max(expires - now, 1000))
+  call('SET', RESTOCK_SIGNAL, '', 'PX', math.max(expires - now, 1000))
 end
 
 -- The first order makes the holds, the filter and the sales. So any of them without the ledger,

@@ -1,4 +1,4 @@
--- ARGV: the terms and the stock. Stock with an opening time is a campaign's to replace.
+-- ARGV: the parameters and the stock. Stock with an opening time is a campaign's to replace.
 open(call('HGET', LEDGER, 'head'))
 if standing == LOST or standing == CLOSED or orders > 0 or opens > 0 then
   return answer(NO)

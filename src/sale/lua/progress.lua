@@ -50,7 +50,7 @@ elseif step == 'clean' and handed and standing ~= CLOSED then
   -- The head stays, to say that the sale is over, and so do sales that nobody has acknowledged.
   standing, opens, closes, expires = CLOSED, starts, math.min(ends, now), math.max(now, ends) + life
   announce()
-  call('UNLINK', LEDGER, HOLDS, FILTER, NEWS, DETAILS, PRODUCTS)
+  call('UNLINK', LEDGER, HOLDS, FILTER, RESTOCK_SIGNAL, DETAILS, PRODUCTS)
   if call('XLEN', SALES) == 0 then
     call('UNLINK', SALES)
   end

@@ -1,5 +1,5 @@
 -- Reloads lost stock in steps, between which it still reads as lost. ARGV: the step, a token, then
---   begin:  the terms and the stock
+--   begin:  the parameters and the stock
 --   orders: the id, the body and the filter's bits of each order that was confirmed before the loss
 --   finish: nothing
 --   report: how long to remember the loss, of which nothing in Redis is left to tell

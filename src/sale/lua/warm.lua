@@ -1,4 +1,4 @@
--- ARGV: the terms, the stock, the two fields of the details, then the fields of the products.
+-- ARGV: the parameters, the stock, the two fields of the details, then the fields of the products.
 local RECORD, DETAILS, PRODUCTS = KEYS[6], KEYS[7], KEYS[8]
 open(call('HGET', LEDGER, 'head'))
 if standing == CLOSED then

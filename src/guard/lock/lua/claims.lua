@@ -3,8 +3,8 @@
 --
 --   HOLDS    'x' or 's', id, owner   the hold's deadline (exclusive or shared)
 --   ALIVE    'a', id                 when a waiter loses its place
---   WRITERS  'q', id                 a waiting writer's place in line
---   READERS  'q', id                 a waiting reader's place in the same line
+--   WRITERS  'q', id                 a waiting writer's place in the queue
+--   READERS  'q', id                 a waiting reader's place in the same queue
 local key = KEYS[1]
 local BAND = 1e13
 local HOLDS, ALIVE, WRITERS, READERS = 0, BAND, 2 * BAND, 3 * BAND
@@ -27,7 +27,7 @@ local function last(band)
     return at_end('ZREVRANGEBYSCORE', band + BAND - 1, band, band)
 end
 
-local function leave_line(id)
+local function leave_queue(id)
     redis.call('ZREM', key, 'a' .. id, 'q' .. id)
 end
 
@@ -68,5 +68,5 @@ end
 
 redis.call('ZREMRANGEBYSCORE', key, HOLDS, now)
 for _, lapsed in ipairs(redis.call('ZRANGEBYSCORE', key, ALIVE, ALIVE + now)) do
-    leave_line(string.sub(lapsed, 2))
+    leave_queue(string.sub(lapsed, 2))
 end

@@ -1,4 +1,4 @@
-//! One shard of a tally, and what can be done to it without its lock.
+//! One shard of the counters, and what can be done to it without its lock.
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, SeqCst};
 use std::sync::atomic::{AtomicU32, AtomicU64};
@@ -24,11 +24,11 @@ pub const PENDING: u64 = (1 << 53) - 1;
 /// Nothing is pending.
 pub const CLEAN: u32 = 0;
 /// Counts are pending, and `latest` is recent enough to stand for further ones.
-pub const STAMPED: u32 = 1;
+pub const TIMED: u32 = 1;
 /// Counts are pending, and the next one must note the time.
-pub const WAITING: u32 = 2;
+pub const UNTIMED: u32 = 2;
 
-/// Stands for a key on every host. Never zero, which marks a free slot.
+/// Identifies a key on every host. Never zero, which marks a free slot.
 #[inline]
 pub fn fingerprint(key: &[u8]) -> u64 {
     xxh3_64(key).max(1)
@@ -46,8 +46,8 @@ shared_struct! {
 shared_struct! {
     pub struct Detail {
         /// The key's first word in the text, above its length in bytes.
-        pub place: AtomicU32,
-        /// An `f32`: what the key was worth when it was last weighed.
+        pub span: AtomicU32,
+        /// An `f32`: the key's last computed weight.
         pub weight: AtomicU32,
     }
 }
@@ -72,7 +72,7 @@ shared_struct! {
 impl Shard {
     /// The two buckets in which a key may be.
     #[inline]
-    pub fn homes(fingerprint: u64) -> [usize; 2] {
+    pub fn buckets_of(fingerprint: u64) -> [usize; 2] {
         [fingerprint as u16, (fingerprint >> 16) as u16].map(|bits| (usize::from(bits) * BUCKETS) >> 16)
     }
 
@@ -92,7 +92,7 @@ impl Shard {
             let ways = &self.buckets[bucket].fingerprints;
             ways.iter().position(|known| known.load(Relaxed) == fingerprint).map(|way| bucket * WAYS + way)
         };
-        let [first, second] = Self::homes(fingerprint);
+        let [first, second] = Self::buckets_of(fingerprint);
         within(first).or_else(|| within(second))
     }
 
@@ -112,16 +112,16 @@ impl Shard {
                 Err(changed) => seen = changed,
             }
         }
-        if self.state.load(SeqCst) != STAMPED {
-            self.stamp(now());
+        if self.state.load(SeqCst) != TIMED {
+            self.note_time(now());
         }
         true
     }
 
     #[cold]
-    fn stamp(&self, now: Millis) {
+    fn note_time(&self, now: Millis) {
         self.latest.store(now, Relaxed);
         let _ = self.earliest.compare_exchange(0, now, Relaxed, Relaxed);
-        self.state.store(STAMPED, SeqCst);
+        self.state.store(TIMED, SeqCst);
     }
 }

@@ -7,27 +7,37 @@
 use std::cmp::Reverse;
 use std::sync::atomic::Ordering::{Relaxed, Release, SeqCst};
 
-use super::Part;
-use super::shard::{CLEAN, PENDING, SLOTS, Shard, TEXT_WORDS, WAITING, WAYS, fingerprint};
+use super::scored::ScoredShard;
+use super::shard::{CLEAN, PENDING, SLOTS, Shard, TEXT_WORDS, UNTIMED, WAYS, fingerprint};
 use crate::clock::Millis;
-use crate::hot::policy::{Accesses, Standing};
+use crate::error::Result;
+use crate::hot::policy::{Accesses, Heat};
 use crate::shm::RobustGuard;
 use crate::shm::words;
 
 /// Up to this many keys, the first bucket is taken whatever the second holds: it is searched first.
-const ROOMY: usize = 3;
+const FIRST_BUCKET_KEYS: usize = 3;
 /// Packing the text leaves an eighth of it free, so that it is rare.
 const PACKED_WORDS: usize = TEXT_WORDS - TEXT_WORDS / 8;
 
 pub struct Locked<'a> {
-    part: Part<'a>,
+    scored: ScoredShard<'a>,
     shard: &'a Shard,
     _guard: RobustGuard<'a>,
 }
 
 impl<'a> Locked<'a> {
-    pub(super) fn new(part: Part<'a>, guard: RobustGuard<'a>) -> Self {
-        let locked = Self { part, shard: part.shard, _guard: guard };
+    pub fn lock(scored: ScoredShard<'a>) -> Result<Self> {
+        Ok(Self::new(scored, scored.shard.lock.lock(|| ())?))
+    }
+
+    pub fn try_lock(scored: ScoredShard<'a>) -> Option<Self> {
+        Some(Self::new(scored, scored.shard.lock.try_lock()?))
+    }
+
+    /// Repairs here and not in the mutex's callback, which `try_lock` does not have.
+    fn new(scored: ScoredShard<'a>, guard: RobustGuard<'a>) -> Self {
+        let locked = Self { scored, shard: scored.shard, _guard: guard };
         if locked.shard.changing.swap(1, SeqCst) != 0 {
             locked.repair();
         }
@@ -51,46 +61,46 @@ impl<'a> Locked<'a> {
         let start = self.shard.text_used.load(Relaxed);
         self.shard.text_used.store(start + length as u32, Relaxed);
         words::store(&self.shard.text[start as usize..], key);
-        self.shard.details[slot].place.store(start << 16 | key.len() as u32, Relaxed);
+        self.shard.details[slot].span.store(start << 16 | key.len() as u32, Relaxed);
         self.shard.details[slot].weight.store(0, Relaxed);
-        self.part.score(slot).clear();
+        self.scored.score(slot).clear();
         self.shard.fingerprint(slot).store(fingerprint, Release);
         slot
     }
 
-    /// Moves the pending counts into the scores, and shows each to `taken` with its slot.
-    pub fn settle(&self, mut taken: impl FnMut(usize, Accesses)) {
+    /// Folds the pending counts into the scores, and shows each to `taken` with its slot.
+    pub fn fold(&self, mut taken: impl FnMut(usize, Accesses)) {
         if self.shard.state.swap(CLEAN, SeqCst) == CLEAN {
             return;
         }
         let at = self.shard.latest.load(Relaxed);
         let earliest = self.shard.earliest.swap(0, Relaxed);
-        let share = self.part.share_kept(earliest, at);
+        let share = self.scored.share_kept(earliest, at);
         for slot in (0..SLOTS).filter(|slot| self.pending(*slot) != 0) {
             let count = self.shard.counter(slot).fetch_and(!PENDING, SeqCst) & PENDING;
             let accesses = Accesses { count: count as f64 * share, at };
-            self.part.score(slot).add(accesses);
+            self.scored.score(slot).add(accesses);
             self.weigh(slot, at);
             taken(slot, accesses);
         }
     }
 
-    pub fn standings(&self, now: Millis) -> impl Iterator<Item = (usize, Standing)> {
-        self.used_slots().map(move |slot| (slot, self.part.score(slot).standing(now)))
+    pub fn heats(&self, now: Millis) -> impl Iterator<Item = (usize, Heat)> {
+        self.used_slots().map(move |slot| (slot, self.scored.score(slot).heat(now)))
     }
 
     pub fn key(&self, slot: usize) -> Vec<u8> {
-        let (start, length) = self.place(slot);
+        let (start, length) = self.span(slot);
         words::load(&self.shard.text[start..], length)
     }
 
-    /// Notes what the key is worth against others that want its slot.
+    /// Updates the key's weight, which decides what is evicted.
     pub fn weigh(&self, slot: usize, now: Millis) -> f64 {
-        let score = self.part.score(slot);
-        let standing = score.standing(now);
-        let mut weight = standing.accesses.max(score.fleet_accesses(now).unwrap_or(0.0));
-        if standing.promoted {
-            weight = weight.max(self.part.policy.hot_accesses()).max(1.0);
+        let score = self.scored.score(slot);
+        let heat = score.heat(now);
+        let mut weight = heat.accesses.max(score.fleet_accesses(now).unwrap_or(0.0));
+        if heat.promoted {
+            weight = weight.max(self.scored.policy.hot_accesses()).max(1.0);
         }
         self.shard.details[slot].weight.store((weight as f32).to_bits(), Relaxed);
         weight
@@ -101,7 +111,7 @@ impl<'a> Locked<'a> {
         if now < self.shard.weigh_at.load(Relaxed) {
             return false;
         }
-        self.shard.weigh_at.store(now + self.part.policy.period(), Relaxed);
+        self.shard.weigh_at.store(now + self.scored.policy.period(), Relaxed);
         for slot in self.used_slots().filter(|slot| self.weigh(*slot, now) == 0.0) {
             self.free_unless_pending(slot);
         }
@@ -115,16 +125,21 @@ impl<'a> Locked<'a> {
     fn free_slot(&self, fingerprint: u64) -> Option<usize> {
         let free_in =
             |bucket: usize| (bucket * WAYS..(bucket + 1) * WAYS).filter(|slot| !self.is_used(*slot));
-        let [first, second] = Shard::homes(fingerprint);
+        let [first, second] = Shard::buckets_of(fingerprint);
         let room = free_in(first).count();
-        free_in(if room > WAYS - ROOMY || room >= free_in(second).count() { first } else { second }).next()
+        free_in(if room > WAYS - FIRST_BUCKET_KEYS || room >= free_in(second).count() {
+            first
+        } else {
+            second
+        })
+        .next()
     }
 
     fn evict_for(&self, fingerprint: u64) -> usize {
         let slots =
-            Shard::homes(fingerprint).into_iter().flat_map(|bucket| bucket * WAYS..(bucket + 1) * WAYS);
+            Shard::buckets_of(fingerprint).into_iter().flat_map(|bucket| bucket * WAYS..(bucket + 1) * WAYS);
         // Text is in order of arrival, so of equal keys the one that had the longest chance goes.
-        let lightest = slots.min_by_key(|slot| (self.weight(*slot).to_bits(), self.place(*slot).0));
+        let lightest = slots.min_by_key(|slot| (self.weight(*slot).to_bits(), self.span(*slot).0));
         let lightest = lightest.expect("a bucket has slots");
         self.free(lightest);
         lightest
@@ -149,11 +164,11 @@ impl<'a> Locked<'a> {
 
     /// Closes the gaps that evicted keys left, first evicting the lightest if long keys fill the text.
     fn pack_text(&self) {
-        let length = |slot: usize| self.place(slot).1.div_ceil(8);
+        let length = |slot: usize| self.span(slot).1.div_ceil(8);
         let mut slots: Vec<usize> = self.used_slots().collect();
         let mut needed: usize = slots.iter().map(|slot| length(*slot)).sum();
         if needed > PACKED_WORDS {
-            slots.sort_by_cached_key(|slot| Reverse((self.weight(*slot).to_bits(), self.place(*slot).0)));
+            slots.sort_by_cached_key(|slot| Reverse((self.weight(*slot).to_bits(), self.span(*slot).0)));
             while needed > PACKED_WORDS
                 && let Some(lightest) = slots.pop()
             {
@@ -161,13 +176,13 @@ impl<'a> Locked<'a> {
                 self.free(lightest);
             }
         }
-        slots.sort_unstable_by_key(|slot| self.place(*slot).0);
+        slots.sort_unstable_by_key(|slot| self.span(*slot).0);
         let (text, mut end) = (&self.shard.text, 0);
         for slot in slots {
-            let (start, bytes) = self.place(slot);
+            let (start, bytes) = self.span(slot);
             (0..length(slot))
                 .for_each(|word| text[end + word].store(text[start + word].load(Relaxed), Relaxed));
-            self.shard.details[slot].place.store((end << 16 | bytes) as u32, Relaxed);
+            self.shard.details[slot].span.store((end << 16 | bytes) as u32, Relaxed);
             end += length(slot);
         }
         self.shard.text_used.store(end as u32, Relaxed);
@@ -181,7 +196,7 @@ impl<'a> Locked<'a> {
             }
         }
         self.pack_text();
-        self.shard.state.store(WAITING, SeqCst);
+        self.shard.state.store(UNTIMED, SeqCst);
     }
 
     fn used_slots(&self) -> impl Iterator<Item = usize> {
@@ -196,9 +211,9 @@ impl<'a> Locked<'a> {
         self.shard.counter(slot).load(SeqCst) & PENDING
     }
 
-    fn place(&self, slot: usize) -> (usize, usize) {
-        let place = self.shard.details[slot].place.load(Relaxed) as usize;
-        (place >> 16, place & 0xffff)
+    fn span(&self, slot: usize) -> (usize, usize) {
+        let span = self.shard.details[slot].span.load(Relaxed) as usize;
+        (span >> 16, span & 0xffff)
     }
 }
 
