@@ -19,7 +19,7 @@ const HAS_TAGS: u8 = 4;
 const IS_EXTENDABLE: u8 = 8;
 const IS_LEASE: u8 = 0x80;
 
-/// Random bytes that stand for a load, its owner, or a version of a tag.
+/// Random bytes that identify a load, its owner, or a version of a tag.
 pub type Token = [u8; 8];
 
 pub fn random_token() -> Token {
@@ -28,14 +28,27 @@ pub fn random_token() -> Token {
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Timing {
-    /// When it was stored, by the writer's wall clock.
+    /// When it was stored, by the writer's wall clock. Zero if that is not known.
     pub written: Millis,
     /// The last part of the key's life, in which the value is stale.
     pub grace: Millis,
     /// How long before it turns stale a reader may refresh it.
     pub lead: Millis,
-    /// Whether reads may lengthen its life while it is hot.
+    /// Whether reads may extend its life while it is hot.
     pub is_extendable: bool,
+}
+
+impl Timing {
+    /// When an entry whose key `expires` turns stale.
+    #[inline]
+    pub fn fresh_until(&self, expires: Millis) -> Millis {
+        if expires == FOREVER { FOREVER } else { expires.saturating_sub(self.grace) }
+    }
+}
+
+/// The time from `now` to a deadline, which may be [`FOREVER`].
+pub fn time_left(deadline: Millis, now: Millis) -> Millis {
+    if deadline == FOREVER { FOREVER } else { deadline.saturating_sub(now) }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -99,19 +112,31 @@ pub fn ignores_deadline(stored: &[u8]) -> bool {
     stored.get(MAGIC.len()).is_none_or(|flags| flags & !HAS_TAGS == 0)
 }
 
-/// Enough of an entry's start to tell it from those written before and after it.
+/// Empty if the bytes are not an entry.
+pub fn payload(entry: &[u8]) -> &[u8] {
+    Header::parse(entry).map_or(&[], |header| &entry[header.length..])
+}
+
+/// Enough of an entry's start to tell it from those written before and after it. That is its header,
+/// unless the header lacks the time of writing.
 pub fn fingerprint(entry: &[u8]) -> &[u8] {
-    &entry[..Header::parse(entry).map_or(entry.len().min(64), |header| header.length)]
+    match Header::parse(entry) {
+        Some(header) if header.timing.written == 0 => entry,
+        Some(header) => &entry[..header.length],
+        None => &entry[..entry.len().min(64)],
+    }
 }
 
 /// What a load writes in front of its key's old entry, or in place of one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct LeaseMark {
+    /// What a commit must match. A takeover keeps it.
     pub generation: Token,
+    /// What a release must match too. A takeover changes it.
     pub owner: Token,
-    /// By the store's clock.
+    /// When another caller may take over, by the store's clock.
     pub deadline: Millis,
-    /// How much longer than the old entry the key lives, for the lease's sake.
+    /// How much longer than the old entry the key lives, to keep the lease.
     pub padding: Millis,
 }
 

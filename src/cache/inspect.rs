@@ -1,12 +1,12 @@
-//! A look at one key that counts nothing, keeps nothing and has no say in what this host evicts.
+//! A look at one key that counts nothing, fills no cache and does not affect eviction.
 
-use super::entry::{Contents, Header, LeaseMark};
+use super::entry::{self, LeaseMark};
+use super::hit::Level;
 use super::levels::Remote;
-use super::store::BareStore;
-use super::{Cache, Key, payload};
-use crate::clock::{self, FOREVER, Millis};
+use super::store::{RawEntry, Store};
+use super::{Cache, Hit, Key, payload};
+use crate::clock::{self, Millis};
 use crate::error::Result;
-use crate::remote::{Batch, Retry};
 
 #[derive(Debug, Clone, Default)]
 pub struct Inspection {
@@ -28,7 +28,7 @@ pub struct EntryFacts {
     /// Of the value as it is stored.
     pub bytes: usize,
     pub is_null: bool,
-    /// A bare value does not say when it was written.
+    /// A json value in Redis does not say when it was written.
     pub age: Option<Millis>,
     /// Zero once it is stale.
     pub fresh_left: Millis,
@@ -47,106 +47,52 @@ pub struct LeaseFacts {
 
 impl Cache {
     pub fn inspect(&self, key: &Key) -> Result<Inspection> {
-        let mut inspection = Inspection { redis_key: key.full.to_vec(), ..Inspection::default() };
-        if let Some(remote) = &self.levels.remote {
-            return self.inspect_remote(remote, key, inspection);
-        }
-        let (now, mut buffer) = (clock::now(), Vec::new());
-        if let Some(record) = self.levels.table.peek(&self.levels.shared.table_key(key), now, &mut buffer) {
-            let contents = Contents::of(record.value, record.meta.expires, now);
-            inspection.entry = self.entry_facts(contents, now)?;
-            inspection.lease = contents.lease.map(|mark| LeaseFacts::of(mark, now));
-            inspection.is_shared = inspection.entry.is_some();
-        }
-        Ok(inspection)
-    }
-
-    fn inspect_remote(&self, remote: &Remote, key: &Key, mut inspection: Inspection) -> Result<Inspection> {
-        let Remote { client, mirror, .. } = remote;
-        let lease_key =
-            if self.levels.is_bare { BareStore::lease_key(client, key) } else { key.full.to_vec() };
-        let mut batch = Batch::new();
-        let commands: [&[&[u8]]; 3] = [&[b"MGET", &key.full, &lease_key], &[b"PTTL", &key.full], &[b"TIME"]];
-        let [values, left, time] = commands.map(|command| batch.command(&key.full, Retry::Safe, command));
-        let (now, replies) = (clock::now(), client.run(&batch));
-        let [value, lease] = replies.get(values)?.fields()?.map(|value| value.bytes().ok());
-        let [seconds, micros] = replies.get(time)?.fields()?;
-        let left = replies.get(left)?.int()?;
-        let expires = if left == -1 { FOREVER } else { now + left.max(0) as Millis };
-
-        let redis_now = (seconds.int()? * 1000 + micros.int()? / 1000) as Millis;
-        let mark = lease.and_then(|lease| Contents::of(lease, expires, now).lease);
-        inspection.lease = mark.map(|mark| LeaseFacts::of(mark, redis_now));
-        inspection.entry = match value {
-            Some(text) if self.levels.is_bare => Some(EntryFacts::of_bare(text, span_until(expires, now))),
-            Some(stored) => self.entry_facts(Contents::of(stored, expires, now), now)?,
-            None => None,
+        let (levels, now) = (self.levels, clock::now());
+        let peeked = match &levels.remote {
+            Some(remote) => remote.store.peek(key, now)?,
+            None => levels.shared.peek(key, now),
         };
-        inspection.is_remote = inspection.entry.is_some();
-        inspection.is_foreign = !inspection.is_remote && mark.is_none() && (left == -1 || left > 0);
-        inspection.node = client.known_node_for(&key.full).map(|node| node.to_string());
-        inspection.awaits_replay = mirror.watch.awaits_replay(&key.full);
-        let mut buffer = Vec::new();
-        let copy = self.levels.table.peek(&mirror.table_key(key), now, &mut buffer);
-        inspection.is_shared =
-            copy.is_some_and(|copy| mirror.watch.current_epoch(now) == Some(copy.meta.epoch));
-        Ok(inspection)
-    }
-
-    fn entry_facts(&self, contents: Contents, now: Millis) -> Result<Option<EntryFacts>> {
-        let Some((entry, expires)) = contents.entry else { return Ok(None) };
-        let Some(header) = Header::parse(entry) else { return Ok(None) };
-        let tag_keys: Vec<Key> = header.tags(entry).map(|(name, _)| self.tag_key(name)).collect();
-        let is_unchanged = |token, current: &[u8]| {
-            let current = Header::parse(current).and_then(|it| payload::read_token(&current[it.length..]));
-            current.is_some_and(|(current, _)| current == token)
+        let hit = peeked.entry.and_then(|raw| Hit::parse(raw, Level::Remote, None));
+        let entry = hit.map(|hit| self.entry_facts(&hit, peeked.value_size, now)).transpose()?;
+        let lease = peeked.lease.map(|(mark, store_now)| LeaseFacts {
+            is_pause: mark.owner == LeaseMark::NOBODY,
+            left: mark.deadline.saturating_sub(store_now),
+        });
+        let (redis_key, has_entry) = (key.full.to_vec(), entry.is_some());
+        let Some(Remote { store, near_cache, .. }) = &levels.remote else {
+            return Ok(Inspection { redis_key, is_shared: has_entry, entry, lease, ..Inspection::default() });
         };
-        let tags = header.tags(entry).zip(self.peek_entries(&tag_keys, now)?);
-        let life_left = span_until(expires, now);
-        Ok(Some(EntryFacts {
-            bytes: entry.len() - header.length,
-            is_null: payload::is_null(&entry[header.length..]),
-            age: Some(clock::unix_now().saturating_sub(header.timing.written)),
-            fresh_left: span_until(life_left, header.timing.grace),
-            life_left,
-            tags: tags
-                .map(|((name, token), current)| (name.to_vec(), is_unchanged(token, &current)))
-                .collect(),
-        }))
+        Ok(Inspection {
+            redis_key,
+            node: store.client.known_node_for(&key.full).map(|node| node.to_string()),
+            is_shared: near_cache.contains(key, now),
+            is_remote: has_entry,
+            is_foreign: peeked.exists && !has_entry && lease.is_none(),
+            awaits_replay: near_cache.watch.awaits_replay(&key.full),
+            entry,
+            lease,
+        })
     }
 
-    /// Empty for a key that is absent.
-    fn peek_entries(&self, keys: &[Key], now: Millis) -> Result<Vec<Vec<u8>>> {
-        let Some(remote) = &self.levels.remote else {
-            let mut buffer = Vec::new();
-            let peek = |key| {
-                let record = self.levels.table.peek(&self.levels.shared.table_key(key), now, &mut buffer);
-                record.map(|record| record.value.to_vec()).unwrap_or_default()
-            };
-            return Ok(keys.iter().map(peek).collect());
-        };
-        let replies = remote.store.read(&keys.iter().collect::<Vec<_>>(), false);
-        replies
-            .into_iter()
-            .map(|reply| Ok(reply?.map(|it| it.entry().to_vec()).unwrap_or_default()))
-            .collect()
+    fn entry_facts(&self, hit: &Hit, bytes: usize, now: Millis) -> Result<EntryFacts> {
+        let names: Vec<&[u8]> = hit.tags().map(|(name, _)| name).collect();
+        let tokens = self.with_tag_keys(&names, |keys| match &self.levels.remote {
+            Some(remote) => remote.store.read(keys, false),
+            None => keys.iter().map(|key| Ok(self.levels.shared.peek(key, now).entry)).collect(),
+        });
+        let token_in =
+            |raw: RawEntry| payload::read_token(entry::payload(raw.bytes())).map(|(token, _)| token);
+        let tags = hit.tags().zip(tokens);
+        let tags =
+            tags.map(|((name, token), raw)| Ok((name.to_vec(), raw?.and_then(token_in) == Some(token))));
+        let written = hit.timing().written;
+        Ok(EntryFacts {
+            bytes,
+            is_null: payload::is_null(hit.payload()),
+            age: (written != 0).then(|| clock::unix_now().saturating_sub(written)),
+            fresh_left: hit.fresh_left(now),
+            life_left: entry::time_left(hit.expires(), now),
+            tags: tags.collect::<Result<_>>()?,
+        })
     }
-}
-
-impl EntryFacts {
-    fn of_bare(text: &[u8], life_left: Millis) -> Self {
-        let is_null = text == BareStore::NULL;
-        Self { bytes: text.len(), is_null, age: None, fresh_left: life_left, life_left, tags: Vec::new() }
-    }
-}
-
-impl LeaseFacts {
-    /// `now` is by the store's clock.
-    fn of(mark: LeaseMark, now: Millis) -> Self {
-        Self { is_pause: mark.owner == LeaseMark::NOBODY, left: mark.deadline.saturating_sub(now) }
-    }
-}
-
-fn span_until(end: Millis, start: Millis) -> Millis {
-    if end == FOREVER { FOREVER } else { end.saturating_sub(start) }
 }

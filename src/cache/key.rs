@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use crate::error::{Error, Result, quoted};
 use crate::shm::Priority;
 
-pub const LONGEST_KEY: usize = 4096;
+const LONGEST_KEY: usize = 4096;
 /// Keys up to this long, with their prefix, need no allocation.
 const INLINE: usize = 64;
 

@@ -1,45 +1,58 @@
 //! The places where one address and prefix keep their entries, and how a read goes down them.
+//!
+//! | | Main store | Fallback store | Near cache |
+//! |---|---|---|---|
+//! | With an address | Redis | Shared memory | Shared memory |
+//! | Without | Shared memory | None | None |
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::Key;
-use super::found::{Found, Level, Validator};
-use super::mirror::Mirror;
-use super::store::{BareStore, RedisStore, SharedStore, Store};
+use super::hit::{Hit, Level};
+use super::near_cache::NearCache;
+use super::store::{CodecKind, RedisStore, SharedStore, Store};
 use crate::clock::{self, Millis};
 use crate::coherence::Watch;
 use crate::error::{Error, Result};
 use crate::log;
 use crate::metrics::{CacheMetrics, Counter};
 use crate::remote::Client;
-use crate::shm::{self, Segment, Table, VersionStamp};
+use crate::shm::{self, Segment, Table};
 
-/// How long a load is kept on this host when Redis answers but will not store it. Other hosts can
-/// still delete, unseen, so this is the coherence bound.
+/// How long the fallback store keeps a load when Redis answers but will not store it. Other hosts
+/// can still delete the key without this host hearing of it, so this is the coherence bound.
 const LIFE_WHEN_REFUSED: Millis = 1000;
 
 pub struct Levels {
     pub prefix: Vec<u8>,
+    pub codec: CodecKind,
     pub metrics: &'static CacheMetrics,
     pub(super) table: &'static Table,
-    /// The truth with no address. With one, it stands in for Redis during an outage.
     pub(super) shared: SharedStore,
     pub(super) remote: Option<Remote>,
-    pub(super) is_bare: bool,
 }
 
 pub(super) struct Remote {
-    pub client: &'static Client,
-    pub store: Box<dyn Store>,
-    pub mirror: Mirror,
-    /// Whether this host has ever used the stand-in. Until then, writes need not void it.
-    stood_in: &'static AtomicU64,
+    pub store: RedisStore,
+    pub near_cache: NearCache,
+    /// Whether this host has ever used the fallback store. Until then, writes need not delete from it.
+    has_fallen_back: &'static AtomicU64,
 }
 
-/// The indices of keys whose value in Redis this host has failed to replace, in order.
-pub(super) struct Outdated(Vec<usize>);
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum StoreRole {
+    Main,
+    Fallback,
+}
 
-impl Outdated {
+impl StoreRole {
+    pub const BOTH: [Self; 2] = [Self::Main, Self::Fallback];
+}
+
+/// The indices, in order, of keys that this host has failed to write: Redis still has their old values.
+pub(super) struct AwaitingReplay(Vec<usize>);
+
+impl AwaitingReplay {
     pub fn check(&self, index: usize) -> Result<()> {
         match self.0.binary_search(&index) {
             Ok(_) => Err(Error::Unreachable("a failed write has not been replayed yet".into())),
@@ -54,111 +67,109 @@ impl Levels {
         table: &'static Table,
         client: Option<&'static Client>,
         prefix: &[u8],
-        is_bare: bool,
+        is_json: bool,
     ) -> Result<Self> {
+        let codec = if is_json { CodecKind::Json } else { CodecKind::Native };
         let identity = client.map_or(&[][..], |client| client.address().identity());
-        let stood_in: &AtomicU64 = segment.region("cache store", identity)?;
+        let has_fallen_back: &AtomicU64 = segment.region("cache store", identity)?;
         let remote = client.map(|client| {
-            let store: Box<dyn Store> =
-                if is_bare { Box::new(BareStore::new(client)) } else { Box::new(RedisStore::new(client)) };
-            Ok(Remote {
-                client,
-                store,
-                mirror: Mirror::new(table, Watch::get(client, table, prefix)?),
-                stood_in,
-            })
+            let near_cache = NearCache::new(table, Watch::get(client, table, prefix)?);
+            Ok(Remote { store: RedisStore::new(client, codec), near_cache, has_fallen_back })
         });
         Ok(Self {
             prefix: prefix.to_vec(),
+            codec,
             metrics: CacheMetrics::open(segment, identity, prefix)?,
             table,
-            shared: SharedStore::new(table, segment.id_of(stood_in)),
+            shared: SharedStore::new(table, segment.id_of(has_fallen_back)),
             remote: remote.transpose()?,
-            is_bare,
         })
     }
 
     pub fn client(&self) -> Option<&'static Client> {
-        self.remote.as_ref().map(|remote| remote.client)
+        self.remote.as_ref().map(|remote| remote.store.client)
     }
 
     pub fn watch(&self) -> Option<&'static Watch> {
-        self.remote.as_ref().map(|remote| remote.mirror.watch)
+        self.remote.as_ref().map(|remote| remote.near_cache.watch)
     }
 
     /// Where the table keeps this address's entries.
     pub fn space(&self) -> u32 {
-        self.watch().map_or(self.shared.space(), Watch::space)
+        self.watch().map_or(self.shared.space, Watch::space)
     }
 
-    pub(super) fn store(&self) -> &dyn Store {
-        self.remote.as_ref().map_or(&self.shared, |remote| &*remote.store)
+    pub(super) fn main_store(&self) -> &(dyn Store + 'static) {
+        self.store(StoreRole::Main)
     }
 
-    pub(super) fn store_or_stand_in(&self, stands_in: bool) -> &dyn Store {
-        if stands_in { &self.shared } else { self.store() }
+    pub(super) fn store(&self, role: StoreRole) -> &(dyn Store + 'static) {
+        match (&self.remote, role) {
+            (Some(remote), StoreRole::Main) => &remote.store,
+            _ => &self.shared,
+        }
     }
 
     /// The entry if this host has it. No network.
     #[inline]
-    pub(super) fn local(&self, key: &Key, now: Millis) -> Option<Found> {
-        let (stored, validator) = match &self.remote {
-            None => self.shared.peek(key, now)?,
-            Some(remote) if key.is_local => remote.mirror.read(key, now)?,
+    pub(super) fn read_local(&self, key: &Key, now: Millis) -> Option<Hit> {
+        let (raw, validator) = match &self.remote {
+            None => self.shared.get(key, now)?,
+            Some(remote) if key.is_local => remote.near_cache.read(key, now)?,
             Some(_) => return None,
         };
-        Found::parse(stored, Level::Shared, Some(validator))
+        Hit::parse(raw, Level::Shared, Some(validator))
     }
 
-    /// Asks Redis, and keeps its answers. What it cannot answer comes from this host, if from anywhere.
+    /// Asks the main store, and fills the near cache. Where Redis fails, this host answers if it can.
     pub(super) fn fetch(
         &self,
         keys: &[&Key],
         with_deadline: bool,
-        mut answer: impl FnMut(Option<Found>),
+        mut answer: impl FnMut(Option<Hit>),
     ) -> Result<()> {
         let Some(remote) = self.remote.as_ref().filter(|_| !keys.is_empty()) else {
-            keys.iter().for_each(|key| answer(self.local(key, clock::now())));
+            keys.iter().for_each(|key| answer(self.read_local(key, clock::now())));
             return Ok(());
         };
-        let permits = remote.mirror.permits(keys);
-        let outdated = self.awaiting_replay(keys.iter().copied());
-        let replies = remote.store.read(keys, with_deadline || !permits.is_empty());
+        let fills = remote.near_cache.begin_fills(keys);
+        let awaiting_replay = self.awaiting_replay(keys.iter().copied());
+        let replies = remote.store.read(keys, with_deadline || !fills.is_empty());
         for (index, (key, reply)) in keys.iter().zip(replies).enumerate() {
-            answer(match outdated.check(index).and(reply) {
-                Ok(stored) => stored.and_then(|stored| {
-                    let permit = permits.get(index).and_then(Option::as_ref);
-                    let validator = permit.and_then(|permit| remote.mirror.keep(key, permit, &stored));
-                    Found::parse(stored, Level::Remote, validator)
+            answer(match awaiting_replay.check(index).and(reply) {
+                Ok(raw) => raw.and_then(|raw| {
+                    let fill = fills.get(index).and_then(Option::as_ref);
+                    let validator = fill.and_then(|fill| remote.near_cache.fill(key, fill, &raw));
+                    Hit::parse(raw, Level::Remote, validator)
                 }),
-                Err(error) => self.survive(error).map(|_| self.read_in_outage(key))?,
+                Err(error) => {
+                    self.tolerate(error)?;
+                    self.read_fallback(key).or_else(|| self.read_last_known(key))
+                }
             });
         }
         Ok(())
     }
 
-    fn read_in_outage(&self, key: &Key) -> Option<Found> {
-        self.read_stand_in(key).or_else(|| self.read_last_known(key))
-    }
-
-    pub(super) fn read_stand_in(&self, key: &Key) -> Option<Found> {
-        Found::parse(self.shared.peek(key, clock::now())?.0, Level::StandIn, None)
+    pub(super) fn read_fallback(&self, key: &Key) -> Option<Hit> {
+        Hit::parse(self.shared.get(key, clock::now())?.0, Level::Fallback, None)
     }
 
     /// Only for a key that Redis has just failed to answer for.
-    pub(super) fn read_last_known(&self, key: &Key) -> Option<Found> {
-        let mirror = &self.remote.as_ref().filter(|_| key.is_local)?.mirror;
-        Found::parse(mirror.read_in_outage(key, clock::now())?, Level::StandIn, None)
+    pub(super) fn read_last_known(&self, key: &Key) -> Option<Hit> {
+        let near_cache = &self.remote.as_ref().filter(|_| key.is_local)?.near_cache;
+        Hit::parse(near_cache.read_in_outage(key, clock::now())?, Level::Fallback, None)
     }
 
-    /// To be asked before Redis is: the replay may end while an old value is on its way here.
-    pub(super) fn awaiting_replay<'a>(&self, keys: impl IntoIterator<Item = &'a Key>) -> Outdated {
+    /// Call it before asking Redis: the replay may end while an old value is on its way here.
+    pub(super) fn awaiting_replay<'a>(&self, keys: impl IntoIterator<Item = &'a Key>) -> AwaitingReplay {
         let awaits = |key: &Key| self.watch().is_some_and(|watch| watch.awaits_replay(&key.full));
-        Outdated(keys.into_iter().zip(0..).filter(|(key, _)| awaits(key)).map(|(_, index)| index).collect())
+        let awaiting = keys.into_iter().zip(0..).filter(|(key, _)| awaits(key));
+        AwaitingReplay(awaiting.map(|(_, index)| index).collect())
     }
 
-    /// Counts and logs trouble with the store, and returns it. Any other error is passed on.
-    pub(super) fn survive(&self, error: Error) -> Result<Error> {
+    /// Counts and logs a failure of the store, and returns it as `Ok`. Any other error is passed on.
+    pub(super) fn tolerate(&self, error: Error) -> Result<Error> {
         if !error.is_store_trouble() {
             return Err(error);
         }
@@ -167,75 +178,62 @@ impl Levels {
         Ok(error)
     }
 
-    /// Readies shared memory to stand in for Redis, and says how long it may keep a value.
-    pub(super) fn stand_in(&self, trouble: &Error) -> Option<Millis> {
+    /// Marks the fallback store as used, and says how long it may keep a value after this failure.
+    pub(super) fn enable_fallback(&self, failure: &Error) -> Option<Millis> {
         let remote = self.remote.as_ref()?;
-        remote.stood_in.store(1, Ordering::SeqCst);
-        let limit = remote.client.address().outage_grace();
-        Some(if matches!(trouble, Error::Refused(_)) { limit.min(LIFE_WHEN_REFUSED) } else { limit })
+        remote.has_fallen_back.store(1, Ordering::SeqCst);
+        let limit = remote.store.client.address().outage_grace();
+        Some(if matches!(failure, Error::Refused(_)) { limit.min(LIFE_WHEN_REFUSED) } else { limit })
     }
 
-    /// Follows each write to the store, so that this host reads its own writes.
-    pub(super) fn wrote(&self, keys: &[&Key]) {
+    /// Follows each write to the main store, so that this host reads its own writes.
+    pub(super) fn invalidate_local(&self, keys: &[&Key]) {
         let Some(remote) = &self.remote else { return };
-        remote.mirror.invalidate(keys);
-        if remote.stood_in.load(Ordering::SeqCst) != 0 {
-            self.shared.delete(keys);
+        remote.near_cache.invalidate(keys);
+        if remote.has_fallen_back.load(Ordering::SeqCst) != 0 {
+            self.store(StoreRole::Fallback).delete(keys);
         }
     }
 
-    pub(super) fn cleared(&self, prefix: &[u8]) {
-        if let Some(remote) = &self.remote {
-            remote.mirror.invalidate_prefix(prefix);
-            let _ = self.shared.clear(prefix);
-        }
-    }
-
-    /// Makes sure that the old values of failed writes go, now or once Redis is back.
-    pub(super) fn forget_later(&self, keys: &[&Key]) {
-        let Some(Remote { client, mirror, .. }) = &self.remote else { return drop(self.shared.delete(keys)) };
+    /// Deletes the old values of keys whose writes failed: now, or once Redis is back.
+    pub(super) fn delete_eventually(&self, keys: &[&Key]) {
+        let Some(remote) = &self.remote else { return drop(self.main_store().delete(keys)) };
         for key in keys {
-            if self.is_bare {
-                mirror.watch.replay_later(&BareStore::lease_key(client, key));
+            if let Some(side_key) = remote.store.side_key(key) {
+                remote.near_cache.watch.replay_later(&side_key);
             }
-            mirror.watch.replay_later(&key.full);
+            remote.near_cache.watch.replay_later(&key.full);
         }
     }
 
-    /// What waiters on this host sleep on.
-    pub(super) fn signal_key<'a>(&self, key: &'a Key, stands_in: bool) -> shm::Key<'a> {
-        match &self.remote {
-            Some(remote) if !stands_in => remote.mirror.table_key(key),
+    /// Visits each key of the main store that starts with `prefix`, some perhaps twice.
+    pub(super) fn scan(&self, prefix: &[u8], mut visit: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+        match self.client() {
+            Some(client) => client.scan(prefix, |keys| keys.iter().try_for_each(|key| visit(key))),
+            None => self.table.keys(self.shared.space, prefix).iter().try_for_each(|key| visit(key)),
+        }
+    }
+
+    /// Deletes the keys that start with `prefix`, at every level.
+    pub(super) fn clear(&self, prefix: &[u8]) -> Result<()> {
+        let Some(remote) = &self.remote else { return self.shared.clear(prefix) };
+        let outcome = remote.store.clear(prefix);
+        remote.near_cache.invalidate_prefix(prefix);
+        let _ = self.shared.clear(prefix);
+        outcome
+    }
+
+    /// The key in the table that this host's waiters sleep on, for a lease in that store.
+    pub(super) fn wait_key<'a>(&self, key: &'a Key, role: StoreRole) -> shm::Key<'a> {
+        match (&self.remote, role) {
+            (Some(remote), StoreRole::Main) => remote.near_cache.table_key(key),
             _ => self.shared.table_key(key),
         }
     }
-}
 
-/// The whole cost of keeping a decoded value true. `watch` is the levels' own.
-#[inline]
-pub fn confirms(watch: Option<&Watch>, validator: &Validator) -> bool {
-    is_current(watch, validator.until, validator.epoch)
-        && holds(&validator.version_stamp)
-        && validator.others.iter().all(holds)
-}
-
-/// The same for the result of [`Validator::export`].
-#[inline(always)]
-pub fn confirms_exported(watch: Option<&Watch>, segment: &Segment, validator: &[u64]) -> bool {
-    let [[until, epoch], version_stamps @ ..] = validator.as_chunks().0 else { return false };
-    version_stamps.iter().all(|version_stamp| holds(&segment.import(*version_stamp)))
-        && is_current(watch, *until, *epoch as u32)
-}
-
-#[inline(always)]
-fn is_current(watch: Option<&Watch>, until: Millis, epoch: u32) -> bool {
-    let now = clock::coarse_now();
-    now < until && watch.is_none_or(|watch| watch.current_epoch(now) == Some(epoch))
-}
-
-/// Also counts as a read of the entry.
-#[inline(always)]
-fn holds(version_stamp: &VersionStamp) -> bool {
-    version_stamp.touch();
-    version_stamp.holds()
+    /// True for one of this host's readers at a time, which may then refresh or extend the key.
+    pub(super) fn take_turn(&self, key: &Key, now: Millis) -> bool {
+        const TURN: Millis = 100;
+        self.table.take_turn(&self.wait_key(key, StoreRole::Main), now, now + TURN)
+    }
 }

@@ -1,19 +1,53 @@
 //! The cache: entries, leases, lifetimes, and the read and write paths.
 //!
-//! Start with `read`, then `remember`. Both go through `levels`, to a `store`. Every load, whether
-//! of one key, a batch, a refresh or a warm run, begins, commits and aborts in `lease`.
+//! # A hit
+//!
+//! `ext` first looks for a decoded value whose [`Validator`] is still valid. Below that, the first
+//! step that answers ends the read:
+//!
+//! 1. `fast_path` finds a fresh, untagged entry in shared memory.
+//! 2. `read` finds any other entry there, or else asks the Bloom filter, and then Redis. `near_cache`
+//!    keeps Redis's answer in shared memory. `tags` turns an entry with an invalidated tag into a miss.
+//!
+//! # A miss under contention
+//!
+//! 1. In `remember`, each caller asks the store for the key's lease. One gets it.
+//! 2. That one runs the loader and commits (`lease`). The store writes the value only if the key still
+//!    holds the lease, so a write or delete during the load wins.
+//! 3. The others sleep (`lease::wait`) until the key changes, and ask again. They get the value, or
+//!    one gets the lease if the load failed or has taken longer than `lockTtl`.
+//!
+//! If Redis fails, the same steps run on the *fallback store*, in shared memory, so that each host
+//! still loads a key once. It has nothing to do with the `fallback` option.
+//!
+//! # Files
+//!
+//! A file uses only those in the rows below its own.
+//!
+//! | Files | Job |
+//! |---|---|
+//! | `remember`, `warming`, `export`, `inspect` | Read-through; loads ahead of demand; snapshots; diagnosis |
+//! | `read`, `fast_path` | The read path |
+//! | `write` | Set, add, increment, delete, update and invalidate |
+//! | `lease` | Acquire, load, commit or release: the one path of every load |
+//! | `tags` | Tags as version tokens |
+//! | `levels` | The stores and the near cache of one address and prefix |
+//! | `near_cache`, `hit` | This host's copies of Redis entries; an entry that was read |
+//! | `store` | The back end: Redis with its Lua, or shared memory |
+//! | `policy`, `validator` | Options and lifetimes; the check that a decoded value is current |
+//! | `entry`, `payload`, `key`, `pattern` | The stored format; keys and globs |
 
 pub mod entry;
-mod found;
-mod held;
+mod export;
+mod fast_path;
+mod hit;
 mod inspect;
 mod key;
 mod lease;
 mod levels;
-mod mirror;
+mod near_cache;
 mod pattern;
 pub mod payload;
-mod plain;
 mod policy;
 mod read;
 mod remember;
@@ -21,25 +55,26 @@ mod store;
 mod tags;
 #[cfg(test)]
 mod tests;
-mod transfer;
-mod waiting;
+mod validator;
 mod warming;
 mod write;
 
-pub use found::{Found, Level, Validator};
-pub use held::{Context, abort_abandoned};
+pub use export::{Import, Imported};
+pub use fast_path::Scratch;
+pub use hit::Hit;
 pub use inspect::{EntryFacts, LeaseFacts};
 pub use key::{Key, check_name};
-pub use lease::{Loaded, Outcome, Request};
-pub use levels::{Levels, confirms, confirms_exported};
+pub use lease::{Context, LoadOptions, Loaded, Outcome, abort_abandoned};
+pub use levels::Levels;
 pub use pattern::Pattern;
-pub use plain::Scratch;
 pub use policy::{HotLife, Policy};
 pub use remember::Caller;
-pub use store::cannot_carry;
+pub use store::{CodecKind, cannot_carry};
 pub use tags::MOST_TAGS;
-pub use transfer::{Import, Imported};
-pub use warming::{Freshness, Warmed};
+pub use validator::{Validator, confirms, confirms_exported};
+pub use warming::{WarmOptions, Warmed};
+// The names that `ext` still uses.
+pub use {Hit as Found, LoadOptions as Request, WarmOptions as Freshness};
 
 use crate::guard::{BloomFilter, RateLimiter};
 use crate::hot::Tracker;
@@ -73,5 +108,22 @@ impl Cache {
     #[inline]
     pub fn may_keep_locally(&self, name: &[u8]) -> bool {
         self.is_local && !self.policy.remote_only.iter().any(|pattern| pattern.matches(name))
+    }
+
+    /// Tells the tracker of a read.
+    #[inline]
+    pub fn record(&self, name: &[u8]) {
+        if let Some(tracker) = self.tracker {
+            tracker.record(name, 1);
+        }
+    }
+
+    fn is_hot(&self, key: &Key) -> bool {
+        self.policy.hot.is_some() && self.tracker.is_some_and(|tracker| tracker.is_hot_locally(key.name()))
+    }
+
+    /// Whether the filter says that the key does not exist.
+    fn is_ruled_out(&self, key: &Key) -> bool {
+        self.filter.is_some_and(|filter| !filter.might_contain(key.name()))
     }
 }

@@ -24,11 +24,11 @@ pub fn read_int(payload: &[u8]) -> Option<i64> {
 }
 
 /// A tag's token, and when by the store's clock the tag was last invalidated.
-pub fn token(token: Token, voided: u64) -> Vec<u8> {
-    [&[TOKEN][..], &token, &voided.to_le_bytes()].concat()
+pub fn token(token: Token, invalidated_at: u64) -> Vec<u8> {
+    [&[TOKEN][..], &token, &invalidated_at.to_le_bytes()].concat()
 }
 
 pub fn read_token(payload: &[u8]) -> Option<(Token, u64)> {
-    let (&token, voided) = payload.strip_prefix(&[TOKEN])?.split_first_chunk()?;
-    Some((token, u64::from_le_bytes(voided.try_into().ok()?)))
+    let (&token, invalidated_at) = payload.strip_prefix(&[TOKEN])?.split_first_chunk()?;
+    Some((token, u64::from_le_bytes(invalidated_at.try_into().ok()?)))
 }

@@ -22,12 +22,13 @@ pub struct Policy {
     pub stale_if_error: Millis,
     pub early_refresh: f64,
     pub hot: Option<HotLife>,
-    /// A miss is an answer: nothing is loaded for it.
+    /// `hotSetComplete`: a miss is final, and runs no loader.
     pub is_complete: bool,
     pub priorities: Vec<(Pattern, Priority)>,
     pub remote_only: Vec<Pattern>,
 }
 
+/// `hotTtl` and `hotMaxAge`.
 #[derive(Debug, Clone, Copy)]
 pub struct HotLife {
     pub ttl: Millis,
@@ -51,7 +52,7 @@ impl Lifetime {
 
 /// What is known of a value that a loader has just returned.
 #[derive(Debug, Clone, Copy)]
-pub struct Circumstances {
+pub struct LoadFacts {
     pub ttl: Millis,
     /// Set by the loader itself, and so taken as it is.
     pub exact_ttl: Option<Millis>,
@@ -81,6 +82,7 @@ impl Default for Policy {
 }
 
 impl Policy {
+    /// How long a key outlives its TTL, so that it can be served stale.
     pub fn grace(&self) -> Millis {
         self.stale_ttl.max(self.stale_if_error).min(LONGEST)
     }
@@ -91,7 +93,7 @@ impl Policy {
     }
 
     /// `None` for a null that is not to be remembered.
-    pub fn for_load(&self, load: &Circumstances) -> Option<Lifetime> {
+    pub fn for_load(&self, load: &LoadFacts) -> Option<Lifetime> {
         let ttl = load.exact_ttl.unwrap_or_else(|| match self.hot {
             _ if load.is_null => self.jittered(self.null_ttl),
             Some(hot) if load.is_hot => self.jittered(load.ttl.max(hot.ttl)),
@@ -100,7 +102,7 @@ impl Policy {
         let lead = (self.early_refresh * LEAD_IN_LOADS * load.load_time as f64) as Millis;
         let timing = Timing {
             written: load.written,
-            // Or requests for made-up ids would fill the store for as long as `staleTtl`.
+            // Otherwise requests for made-up ids would fill the store for as long as `staleTtl`.
             grace: if load.is_null { self.grace().min(self.null_ttl) } else { self.grace() },
             lead: if self.early_refresh > 0.0 { lead.max(LEAST_LEAD).min(ttl.min(LONGEST) / 2) } else { 0 },
             is_extendable: self.hot.is_some() && !load.is_null && load.exact_ttl.is_none(),
@@ -111,7 +113,7 @@ impl Policy {
     /// The longest that `for_load` lets a value of this TTL live.
     pub fn longest_life(&self, ttl: Millis) -> Millis {
         let ttl = ttl.max(self.hot.map_or(0, |hot| hot.ttl));
-        self.stretched(ttl, 1.0).saturating_add(self.grace())
+        self.with_jitter(ttl, 1.0).saturating_add(self.grace())
     }
 
     /// How long a hot entry should be fresh from now on, if that is worth a write.
@@ -128,10 +130,11 @@ impl Policy {
     }
 
     fn jittered(&self, ttl: Millis) -> Millis {
-        self.stretched(ttl, fraction())
+        self.with_jitter(ttl, random_fraction())
     }
 
-    fn stretched(&self, ttl: Millis, share: f64) -> Millis {
+    /// Adds `share` of the most jitter that `ttl` can get.
+    fn with_jitter(&self, ttl: Millis, share: f64) -> Millis {
         let extra = (ttl as f64 * self.jitter * share) as Millis;
         if ttl == FOREVER { FOREVER } else { ttl.saturating_add(extra).min(LONGEST) }
     }
@@ -140,7 +143,7 @@ impl Policy {
 /// Whether this reader should refresh an entry that is still fresh. The odds rise from none at
 /// `lead` before its end to certainty at half of that.
 pub fn is_refresh_due(timing: &Timing, fresh_left: Millis) -> bool {
-    fresh_left < timing.lead && (fresh_left as f64) < timing.lead as f64 * (1.0 + fraction()) / 2.0
+    fresh_left < timing.lead && (fresh_left as f64) < timing.lead as f64 * (1.0 + random_fraction()) / 2.0
 }
 
 fn lifetime(ttl: Millis, timing: Timing) -> Lifetime {
@@ -152,6 +155,6 @@ fn lifetime(ttl: Millis, timing: Timing) -> Lifetime {
     }
 }
 
-fn fraction() -> f64 {
+fn random_fraction() -> f64 {
     (os::random() >> 11) as f64 / (1u64 << 53) as f64
 }

@@ -1,12 +1,12 @@
-//! Read, and load what is missing: for one key or many.
+//! Read-through, for one key or many: serve what is cached, load what is missing, refresh what is due.
 
-use super::held::{self, Context};
-use super::lease::{Claimed, Leases};
+use super::hit::Level;
+use super::lease::{self, Leases, OnFailure, Waiter};
+use super::levels::StoreRole;
 use super::policy::is_refresh_due;
 use super::read::Lookup;
-use super::store::{Claim, Terms};
-use super::waiting::Wait;
-use super::{Cache, Found, Key, Level, Loaded, Request, entry};
+use super::store::{LeaseReply, LeaseRequest, LeaseTerms};
+use super::{Cache, Context, Hit, Key, LoadOptions, Loaded, entry};
 use crate::clock::{self, FOREVER, Millis};
 use crate::error::{Error, Result, quoted};
 use crate::metrics::{Counter, Read};
@@ -18,44 +18,48 @@ const PAUSE_AFTER_ERROR: Millis = 1000;
 pub trait Caller {
     fn context(&self) -> Context;
     /// Makes the entry's value the key's answer. False if it cannot be decoded.
-    fn accept(&mut self, index: usize, found: &Found) -> Result<bool>;
+    fn accept(&mut self, index: usize, hit: &Hit) -> Result<bool>;
     /// Runs the loader, and makes its values the keys' answers.
     fn load(&mut self, indices: &[usize]) -> Result<Vec<Loaded>>;
     /// Comes before each pause for another caller's load of the key.
     fn waits_for(&mut self, index: usize) -> Result<()>;
     /// Logs the loader's exception instead of throwing it. False if it cannot be caught.
     fn forgive(&mut self) -> bool;
-    /// Answers with degraded data. False if there is none.
+    /// Answers with the result of the `fallback` option. False if there is none.
     fn fall_back(&mut self, index: usize) -> Result<bool>;
     /// Arranges for [`Cache::refresh`] to run where nobody waits for it. False if there is no such place.
     fn refresh_later(&mut self, indices: &[usize], min_fresh: Millis) -> Result<bool>;
 }
 
 /// A key that has no answer yet.
-struct Wanted {
+struct MissingKey {
     index: usize,
-    /// The fingerprint of an entry that the store would offer, but that is of no use.
-    void: Vec<u8>,
+    /// See [`LeaseRequest::unusable`].
+    unusable: Vec<u8>,
 }
 
 impl Cache {
     /// `keys` must be distinct.
-    pub fn remember(&self, keys: &[&Key], request: &Request, caller: &mut impl Caller) -> Result<()> {
+    pub fn remember(&self, keys: &[&Key], options: &LoadOptions, caller: &mut impl Caller) -> Result<()> {
         let lookups = self.look_up(keys, false)?;
         let now = clock::now();
-        let (mut wanted, mut due, mut min_fresh) = (Vec::new(), Vec::new(), 0);
+        let (mut missing, mut due, mut min_fresh) = (Vec::new(), Vec::new(), 0);
         for (index, lookup) in lookups.into_iter().enumerate() {
             match lookup {
                 Lookup::RuledOut => self.count_miss(),
-                Lookup::Found(found)
-                    if found.is_within(self.policy.stale_ttl, now) && caller.accept(index, &found)? =>
+                Lookup::Hit(hit)
+                    if hit.is_within(self.policy.stale_ttl, now) && caller.accept(index, &hit)? =>
                 {
-                    let fresh_left = self.count_served(keys[index], &found, now);
-                    if (fresh_left == 0 || is_refresh_due(found.timing(), fresh_left))
-                        && self.take_turn(keys[index], now)
+                    self.count_hit(keys[index], &hit);
+                    let fresh_left = hit.fresh_left(now);
+                    if fresh_left == 0 {
+                        self.reads.count(Read::StaleServe);
+                    }
+                    if (fresh_left == 0 || is_refresh_due(hit.timing(), fresh_left))
+                        && self.levels.take_turn(keys[index], now)
                     {
                         due.push(index);
-                        min_fresh = min_fresh.max(found.timing().lead);
+                        min_fresh = min_fresh.max(hit.timing().lead);
                     }
                 }
                 _ if self.policy.is_complete => {
@@ -64,13 +68,13 @@ impl Cache {
                 }
                 _ => {
                     self.count_miss();
-                    wanted.push(Wanted { index, void: Vec::new() });
+                    missing.push(MissingKey { index, unusable: Vec::new() });
                 }
             }
         }
-        self.load_missing(keys, wanted, request, caller)?;
+        self.load_missing(keys, missing, options, caller)?;
         if !due.is_empty() && !caller.refresh_later(&due, min_fresh)? {
-            self.refresh(keys, &due, min_fresh, request, caller)?;
+            self.refresh(keys, &due, min_fresh, options, caller)?;
         }
         Ok(())
     }
@@ -82,25 +86,27 @@ impl Cache {
         keys: &[&Key],
         indices: &[usize],
         min_fresh: Millis,
-        request: &Request,
+        options: &LoadOptions,
         caller: &mut impl Caller,
     ) -> Result<()> {
         let context = caller.context();
-        let is_free = |index: &usize| held::blocked_holder(self.levels, keys[*index], context).is_none();
+        let is_free = |index: &usize| lease::blocked_holder(self.levels, keys[*index], context).is_none();
         let indices: Vec<usize> = indices.iter().copied().filter(is_free).collect();
-        let claim = |&index: &usize| Claim { key: keys[index], void: &[], is_impatient: false };
-        let terms = Terms { min_fresh, stale_allowance: FOREVER, wants_payload: false, ..self.terms() };
-        let (claimed, mut leases) =
-            self.begin(&indices.iter().map(claim).collect::<Vec<_>>(), terms, true)?;
-        let ours = indices.iter().zip(claimed).filter(|(_, claimed)| matches!(claimed, Claimed::Ours));
-        let ours: Vec<usize> = ours.map(|(index, _)| *index).collect();
-        if ours.is_empty() || !self.may_load()? {
+        let request = |&index: &usize| LeaseRequest { key: keys[index], unusable: &[], takes_over: false };
+        let requests: Vec<_> = indices.iter().map(request).collect();
+        let terms =
+            LeaseTerms { min_fresh, stale_allowance: FOREVER, wants_payload: false, ..self.lease_terms() };
+        let (replies, mut leases) = self.acquire(&requests, terms, OnFailure::FallBack)?;
+        let granted =
+            indices.iter().zip(replies).filter(|(_, reply)| matches!(reply, Ok((LeaseReply::Granted(_), _))));
+        let granted: Vec<usize> = granted.map(|(index, _)| *index).collect();
+        if granted.is_empty() || !self.may_load()? {
             return Ok(());
         }
-        match leases.load(request, context, || caller.load(&ours)) {
-            Ok(loaded) => leases.commit(request, loaded).map(drop),
+        match leases.load(options, context, || caller.load(&granted)) {
+            Ok(loaded) => leases.commit(options, loaded).map(drop),
             Err(error) => {
-                leases.abort(PAUSE_AFTER_ERROR);
+                leases.release(PAUSE_AFTER_ERROR);
                 if error == Error::Thrown && caller.forgive() { Ok(()) } else { Err(error) }
             }
         }
@@ -110,101 +116,106 @@ impl Cache {
     /// later must not follow a delete: its loader may hold data from before it.
     pub fn still_cached(&self, keys: &[&Key]) -> Result<Vec<usize>> {
         let lookups = self.look_up(keys, false)?;
-        Ok((0..keys.len()).filter(|&index| matches!(lookups[index], Lookup::Found(_))).collect())
+        Ok((0..keys.len()).filter(|&index| matches!(lookups[index], Lookup::Hit(_))).collect())
     }
 
-    /// Never waits while it holds a lease, so two batches cannot block each other.
+    /// Each round asks for the leases of the keys that are left, loads those that it gets, and waits only
+    /// if all were busy. It never waits while it holds a lease, so two batches cannot block each other.
     fn load_missing(
         &self,
         keys: &[&Key],
-        mut wanted: Vec<Wanted>,
-        request: &Request,
+        mut missing: Vec<MissingKey>,
+        options: &LoadOptions,
         caller: &mut impl Caller,
     ) -> Result<()> {
-        let mut wait = Wait::new(self);
-        while let Some(first) = wanted.first() {
-            let seen = wait.look(keys[first.index]);
-            let context = caller.context();
-            let claims = wanted.iter().map(|wanted| self.claim(keys[wanted.index], &wanted.void, context));
-            let terms = Terms { stale_allowance: self.policy.stale_if_error, ..self.terms() };
-            let (claimed, leases) = self.begin(&claims.collect::<Result<Vec<_>>>()?, terms, true)?;
-            let blocker = match claimed[0] {
-                Claimed::Busy { stands_in } => Some((first.index, stands_in)),
+        let mut waiter = Waiter::new(self);
+        while let Some(first) = missing.first().map(|first| first.index) {
+            let (seen, context) = (waiter.changes_of(keys[first]), caller.context());
+            let requests =
+                missing.iter().map(|key| self.lease_request(keys[key.index], &key.unusable, context));
+            let terms = LeaseTerms { stale_allowance: self.policy.stale_if_error, ..self.lease_terms() };
+            let (replies, leases) =
+                self.acquire(&requests.collect::<Result<Vec<_>>>()?, terms, OnFailure::FallBack)?;
+            let first_busy_in = match replies[0] {
+                Ok((LeaseReply::Busy, role)) => Some(role),
                 _ => None,
             };
-            let (mut ours, mut hits, mut busy) = (Vec::new(), Vec::new(), Vec::new());
-            for (wanted, claimed) in wanted.into_iter().zip(claimed) {
-                match claimed {
-                    Claimed::Ours => ours.push(wanted.index),
-                    Claimed::Hit { stored, stands_in } => {
-                        if wait.has_begun() && !stands_in {
-                            self.levels.table.wake(&self.levels.signal_key(keys[wanted.index], false));
+            let (mut granted, mut hits, mut busy) = (Vec::new(), Vec::new(), Vec::new());
+            for (key, reply) in missing.into_iter().zip(replies) {
+                match reply {
+                    Ok((LeaseReply::Granted(_), _)) => granted.push(key.index),
+                    Ok((LeaseReply::Hit(raw), role)) => {
+                        // This caller may have polled for all the host's waiters, so it wakes the others.
+                        if waiter.has_waited() && role == StoreRole::Main {
+                            self.levels.table.wake(&self.levels.wait_key(keys[key.index], role));
                         }
-                        // Bare values all have the same header, so only the whole tells them apart.
-                        let whole = stored.entry();
-                        let void =
-                            if self.levels.is_bare { whole } else { entry::fingerprint(whole) }.to_vec();
-                        let level = if stands_in { Level::StandIn } else { Level::Remote };
-                        hits.push((Wanted { void, ..wanted }, Found::parse(stored, level, None)));
+                        let unusable = entry::fingerprint(raw.bytes()).to_vec();
+                        let level = if role == StoreRole::Main { Level::Remote } else { Level::Fallback };
+                        hits.push((MissingKey { unusable, ..key }, Hit::parse(raw, level, None)));
                     }
-                    Claimed::Busy { .. } | Claimed::Failed(_) => busy.push(wanted),
+                    Ok((LeaseReply::Busy, _)) | Err(_) => busy.push(key),
                 }
             }
-            let is_stuck = ours.is_empty() && hits.is_empty();
-            if !ours.is_empty() {
-                self.load_leased(keys, &ours, leases, request, caller)?;
+            let are_all_busy = granted.is_empty() && hits.is_empty();
+            if !granted.is_empty() {
+                self.load_leased(keys, &granted, leases, options, caller)?;
             }
-            wanted = self.accept_hits(hits, caller)?;
-            wanted.append(&mut busy);
-            if let Some((index, stands_in)) = blocker.filter(|_| is_stuck) {
-                caller.waits_for(index)?;
-                wait.for_key(keys[index], seen, stands_in)?;
+            missing = self.accept_hits(hits, caller)?;
+            missing.append(&mut busy);
+            if let Some(role) = first_busy_in.filter(|_| are_all_busy) {
+                caller.waits_for(first)?;
+                waiter.wait(keys[first], seen, role)?;
             }
         }
         Ok(())
     }
 
-    fn claim<'a>(&self, key: &'a Key, void: &'a [u8], context: Context) -> Result<Claim<'a>> {
-        match held::blocked_holder(self.levels, key, context) {
+    fn lease_request<'a>(
+        &self,
+        key: &'a Key,
+        unusable: &'a [u8],
+        context: Context,
+    ) -> Result<LeaseRequest<'a>> {
+        match lease::blocked_holder(self.levels, key, context) {
             Some(holder) if holder == context => {
                 Err(Error::Recursion(format!("The loader of {} asked for that same key", quoted(key.name()))))
             }
             // A suspended Fiber cannot finish its load while this thread waits for it.
-            holder => Ok(Claim { key, void, is_impatient: holder.is_some() }),
+            holder => Ok(LeaseRequest { key, unusable, takes_over: holder.is_some() }),
         }
     }
 
-    /// Returns the keys whose entries turn out to be of no use.
+    /// Returns the keys whose entries have an invalidated tag or cannot be decoded.
     fn accept_hits(
         &self,
-        mut hits: Vec<(Wanted, Option<Found>)>,
+        mut hits: Vec<(MissingKey, Option<Hit>)>,
         caller: &mut impl Caller,
-    ) -> Result<Vec<Wanted>> {
-        let entries = hits.iter_mut().filter_map(|(_, found)| found.as_mut());
-        let mut verdicts = self.check_tokens(entries.collect())?.into_iter();
-        let (now, mut unusable) = (clock::now(), Vec::new());
-        for (wanted, found) in hits {
-            match found {
-                Some(found) if verdicts.next() == Some(true) && caller.accept(wanted.index, &found)? => {
-                    self.count_oddities(&found, now);
-                }
-                _ => unusable.push(wanted),
+    ) -> Result<Vec<MissingKey>> {
+        let parsed = hits.iter_mut().enumerate().filter_map(|(at, (_, hit))| Some((at, hit.as_mut()?)));
+        for at in self.find_invalidated(parsed)? {
+            hits[at].1 = None;
+        }
+        let (now, mut missing) = (clock::now(), Vec::new());
+        for (key, hit) in hits {
+            match hit {
+                Some(hit) if caller.accept(key.index, &hit)? => self.count_degraded(&hit, now),
+                _ => missing.push(key),
             }
         }
-        Ok(unusable)
+        Ok(missing)
     }
 
     fn load_leased(
         &self,
         keys: &[&Key],
-        ours: &[usize],
+        granted: &[usize],
         mut leases: Leases,
-        request: &Request,
+        options: &LoadOptions,
         caller: &mut impl Caller,
     ) -> Result<()> {
         if !self.may_load()? {
-            leases.abort(0);
-            for index in self.serve_stale(keys, ours, FOREVER, caller)? {
+            leases.release(0);
+            for index in self.serve_stale(keys, granted, FOREVER, caller)? {
                 if !caller.fall_back(index)? {
                     let key = quoted(keys[index].name());
                     return Err(Error::Overload(format!("Loading {key} would exceed maxLoadsPerSecond")));
@@ -212,19 +223,19 @@ impl Cache {
             }
             return Ok(());
         }
-        match leases.load(request, caller.context(), || caller.load(ours)) {
-            Ok(loaded) => leases.commit(request, loaded).map(drop),
+        match leases.load(options, caller.context(), || caller.load(granted)) {
+            Ok(loaded) => leases.commit(options, loaded).map(drop),
             Err(Error::Thrown) if self.policy.stale_if_error > 0 => {
-                leases.abort(PAUSE_AFTER_ERROR);
+                leases.release(PAUSE_AFTER_ERROR);
                 let allowance = self.policy.stale_if_error;
-                let is_covered = self.serve_stale(keys, ours, allowance, caller)?.is_empty();
-                if is_covered && caller.forgive() { Ok(()) } else { Err(Error::Thrown) }
+                let are_all_served = self.serve_stale(keys, granted, allowance, caller)?.is_empty();
+                if are_all_served && caller.forgive() { Ok(()) } else { Err(Error::Thrown) }
             }
             Err(error) => Err(error),
         }
     }
 
-    /// Reads the entries anew, as they may have been deleted since. Returns the keys that have none.
+    /// Reads the entries again, as they may have been deleted since. Returns the keys that have none.
     fn serve_stale(
         &self,
         keys: &[&Key],
@@ -236,10 +247,8 @@ impl Cache {
         let (now, mut unanswered) = (clock::now(), Vec::new());
         for (&index, lookup) in indices.iter().zip(lookups) {
             match lookup {
-                Lookup::Found(found)
-                    if found.is_within(allowance, now) && caller.accept(index, &found)? =>
-                {
-                    self.count_oddities(&found, now);
+                Lookup::Hit(hit) if hit.is_within(allowance, now) && caller.accept(index, &hit)? => {
+                    self.count_degraded(&hit, now);
                 }
                 _ => unanswered.push(index),
             }
@@ -247,21 +256,12 @@ impl Cache {
         Ok(unanswered)
     }
 
-    /// Returns how long the entry is still fresh.
-    fn count_served(&self, key: &Key, found: &Found, now: Millis) -> Millis {
-        self.count_hit(key, found);
-        if !found.is_within(0, now) {
+    /// Counts a stale or outage serve, for a read that has already been counted as a miss.
+    fn count_degraded(&self, hit: &Hit, now: Millis) {
+        if !hit.is_within(0, now) {
             self.reads.count(Read::StaleServe);
         }
-        found.fresh_left(now)
-    }
-
-    /// For an entry that answers a read which has been counted as a miss.
-    fn count_oddities(&self, found: &Found, now: Millis) {
-        if !found.is_within(0, now) {
-            self.reads.count(Read::StaleServe);
-        }
-        if found.level == Level::StandIn {
+        if hit.level == Level::Fallback {
             self.reads.count(Read::OutageServe);
         }
     }

@@ -1,14 +1,16 @@
-//! Tags as version tokens. An entry carries the tokens that its tags had before its load began,
-//! and is void once any has changed or gone. A token is an entry itself, read through the levels.
+//! Tags as version tokens. An entry carries the tokens that its tags had before its load began, and is
+//! invalidated once any has changed or gone. A token is an entry itself, read through the levels.
 
 use std::collections::HashMap;
 
 use super::entry::{self, Token};
-use super::read::Lookup;
-use super::store::{Each, Store, TagState};
-use super::{Cache, Found, Key, Level, check_name, payload};
+use super::hit::Level;
+use super::levels::StoreRole;
+use super::store::{Each, TOMBSTONE_LIFE, TagState, TokenAction};
+use super::{Cache, Hit, Key, check_name, payload};
 use crate::clock::{self, Millis};
 use crate::error::{Error, Result};
+use crate::os;
 use crate::shm::Priority;
 
 pub const MOST_TAGS: usize = 10_000;
@@ -16,9 +18,10 @@ pub const MOST_TAGS: usize = 10_000;
 const TAG_SPACE: &[u8] = b"\0tag:";
 
 impl Cache {
+    /// Checks the tags that a caller gave for one entry.
     pub fn check_tags(&self, tags: &[Vec<u8>]) -> Result<()> {
-        if self.levels.is_bare && !tags.is_empty() {
-            return Err(super::cannot_carry("tags"));
+        if !tags.is_empty() {
+            self.levels.codec.check_carries("tags")?;
         }
         if tags.len() > MOST_TAGS {
             return Err(Error::Invalid(format!("An entry can have at most {MOST_TAGS} tags")));
@@ -26,144 +29,127 @@ impl Cache {
         tags.iter().try_for_each(|tag| check_name("tag", tag))
     }
 
-    pub fn invalidate_tags(&self, tags: &[Vec<u8>]) -> Result<bool> {
-        tags.chunks(MOST_TAGS).try_for_each(|tags| self.check_tags(tags))?;
-        let keys: Vec<Key> = tags.iter().map(|tag| self.tag_key(tag)).collect();
-        let keys: Vec<&Key> = keys.iter().collect();
-        let mut results = self.levels.store().replace_tokens(&keys);
-        // A full Redis still deletes, and a missing token invalidates its entries too.
-        if results.iter().any(|result| matches!(result, Err(Error::Refused(_)))) {
-            results = self.levels.store().delete(&keys);
-        }
-        self.settle_writes(&keys, results)
-    }
-
-    pub(super) fn tag_key(&self, name: &[u8]) -> Key {
+    fn tag_key(&self, name: &[u8]) -> Key {
         Key::new(&[&self.levels.prefix, TAG_SPACE].concat(), name, Priority::Normal, self.is_local)
     }
 
-    /// The tags' present tokens, made to last at least `life`.
-    pub(super) fn tokens(&self, store: &dyn Store, tags: &[&[u8]], life: Millis) -> Each<TagState> {
+    /// Calls `work` with the keys that hold the tags' tokens.
+    pub(super) fn with_tag_keys<R>(&self, tags: &[impl AsRef<[u8]>], work: impl FnOnce(&[&Key]) -> R) -> R {
+        let keys: Vec<Key> = tags.iter().map(|tag| self.tag_key(tag.as_ref())).collect();
+        work(&keys.iter().collect::<Vec<_>>())
+    }
+
+    /// The tags' current tokens, made to last at least `life`.
+    pub(super) fn tokens(&self, role: StoreRole, tags: &[impl AsRef<[u8]>], life: Millis) -> Each<TagState> {
         if tags.is_empty() {
             return Vec::new();
         }
-        let keys: Vec<Key> = tags.iter().map(|tag| self.tag_key(tag)).collect();
-        store.tokens(&keys.iter().collect::<Vec<_>>(), life)
+        self.with_tag_keys(tags, |keys| self.levels.store(role).tokens(keys, TokenAction::Keep(life)))
     }
 
-    pub(super) fn drop_voided(&self, lookups: &mut [Lookup]) -> Result<()> {
-        let is_tagged = |lookup: &&mut Lookup| matches!(lookup, Lookup::Found(found) if found.has_tags());
-        let mut tagged: Vec<&mut Lookup> = lookups.iter_mut().filter(is_tagged).collect();
-        if tagged.is_empty() {
-            return Ok(());
-        }
-        let entries = tagged.iter_mut().filter_map(|lookup| match lookup {
-            Lookup::Found(found) => Some(found),
-            _ => None,
-        });
-        let verdicts = self.check_tokens(entries.collect())?;
-        for (lookup, _) in tagged.into_iter().zip(verdicts).filter(|(_, is_valid)| !is_valid) {
-            *lookup = Lookup::Absent;
-        }
-        Ok(())
-    }
-
-    /// Whether each entry's tags are unchanged. Its validator comes to depend on them.
-    pub(super) fn check_tokens(&self, mut entries: Vec<&mut Found>) -> Result<Vec<bool>> {
-        if !entries.iter().any(|found| found.has_tags()) {
-            return Ok(vec![true; entries.len()]);
+    /// The indices of the hits that have an invalidated tag. It also ties each hit's validator to its tags.
+    pub(super) fn find_invalidated<'a>(
+        &self,
+        hits: impl IntoIterator<Item = (usize, &'a mut Hit)>,
+    ) -> Result<Vec<usize>> {
+        let mut hits: Vec<_> = hits.into_iter().filter(|(_, hit)| hit.has_tags()).collect();
+        if hits.is_empty() {
+            return Ok(Vec::new());
         }
         let now = clock::now();
-        let mut current: HashMap<Vec<u8>, Option<Found>> = HashMap::new();
-        let mut doubted = Vec::new();
-        for (name, token) in entries.iter().flat_map(|found| found.tags()) {
+        let mut current: HashMap<Vec<u8>, Option<Hit>> = HashMap::new();
+        let mut mismatched = Vec::new();
+        for (name, token) in hits.iter().flat_map(|(_, hit)| hit.tags()) {
             let known = current.entry(name.to_vec());
-            let known = known.or_insert_with(|| self.levels.local(&self.tag_key(name), now));
-            // Our copy of the token may be the outdated one, so only Redis can void an entry.
+            let known = known.or_insert_with(|| self.levels.read_local(&self.tag_key(name), now));
+            // Our copy of the token may be the outdated one, so only the main store can invalidate an entry.
             if token_of(known) != Some(token) {
-                doubted.push(name);
+                mismatched.push(name);
             }
         }
-        doubted.sort_unstable();
-        doubted.dedup();
-        if !doubted.is_empty() {
-            let keys: Vec<Key> = doubted.iter().map(|name| self.tag_key(name)).collect();
-            let mut names = doubted.iter();
-            self.levels.fetch(&keys.iter().collect::<Vec<_>>(), false, |token| {
+        let mismatched = distinct(mismatched);
+        let mut names = mismatched.iter();
+        self.with_tag_keys(&mismatched, |keys| {
+            self.levels.fetch(keys, false, |token| {
                 current.insert(names.next().expect("one for each").to_vec(), token);
-            })?;
-        }
-        let check = |found: &mut &mut Found| {
-            let validator = found.validator.take();
-            let validators = found.tags().map(|(name, _)| current[name].as_ref()?.validator.as_ref());
-            found.validator = validator.and_then(|validator| validator.joined(validators));
-            found.tags().all(|(name, token)| {
-                token_of(&current[name]) == Some(token)
-                    || (found.level == Level::StandIn && self.holds_in_outage(name, token, &current[name]))
             })
-        };
-        Ok(entries.iter_mut().map(check).collect())
+        })?;
+        hits.retain_mut(|(_, hit)| {
+            let validator = hit.validator.take();
+            let validators = hit.tags().map(|(name, _)| current[name].as_ref()?.validator.as_ref());
+            hit.validator = validator.and_then(|validator| validator.with_tags(validators));
+            !hit.tags().all(|(name, token)| {
+                token_of(&current[name]) == Some(token)
+                    || (hit.level == Level::Fallback && self.matches_in_outage(name, token, &current[name]))
+            })
+        });
+        Ok(hits.into_iter().map(|(index, _)| index).collect())
     }
 
-    /// A tag can have two tokens on this host: the stand-in's, and the last one known of Redis.
-    /// An invalidation here removes both. `fetched` is what asking Redis came to.
+    /// A tag can have two tokens on this host: the fallback store's, and the last one known of Redis.
+    /// An invalidation here removes both. `fetched` is the result of asking Redis for it.
     #[cold]
-    fn holds_in_outage(&self, name: &[u8], token: Token, fetched: &Option<Found>) -> bool {
+    fn matches_in_outage(&self, name: &[u8], token: Token, fetched: &Option<Hit>) -> bool {
         let key = self.tag_key(name);
-        let is_unanswered = fetched.as_ref().is_some_and(|fetched| fetched.level == Level::StandIn);
-        token_of(&self.levels.read_stand_in(&key)) == Some(token)
-            || (is_unanswered && token_of(&self.levels.read_last_known(&key)) == Some(token))
+        let redis_failed = fetched.as_ref().is_some_and(|fetched| fetched.level == Level::Fallback);
+        token_of(&self.levels.read_fallback(&key)) == Some(token)
+            || (redis_failed && token_of(&self.levels.read_last_known(&key)) == Some(token))
     }
 }
 
-fn token_of(found: &Option<Found>) -> Option<Token> {
-    payload::read_token(found.as_ref()?.payload()).map(|(token, _)| token)
+fn token_of(hit: &Option<Hit>) -> Option<Token> {
+    payload::read_token(hit.as_ref()?.payload()).map(|(token, _)| token)
+}
+
+/// The tags in order, each once.
+pub(super) fn distinct<T: Ord>(tags: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut tags = Vec::from_iter(tags);
+    tags.sort_unstable();
+    tags.dedup();
+    tags
 }
 
 /// The tokens to store with the values of one load.
 #[derive(Default)]
-pub(super) struct Captured(HashMap<Vec<u8>, Token>);
+pub(super) struct TagTokens(HashMap<Vec<u8>, Token>);
 
-impl Captured {
-    /// Before the load, for the tags that are known by then. A failure shows in [`Self::confirm`].
-    pub fn before(cache: &Cache, store: &dyn Store, tags: &[Vec<u8>], life: Millis) -> Self {
-        let names: Vec<&[u8]> = tags.iter().map(Vec::as_slice).collect();
+impl TagTokens {
+    /// For the tags that are known before the load. One that cannot be read gets a token that matches none.
+    pub fn before_load(cache: &Cache, role: StoreRole, tags: &[Vec<u8>], life: Millis) -> Self {
         let token =
             |state: Result<TagState>| state.map_or_else(|_| entry::random_token(), |state| state.token);
-        Self(tags.iter().cloned().zip(cache.tokens(store, &names, life).into_iter().map(token)).collect())
+        Self(tags.iter().cloned().zip(cache.tokens(role, tags, life).into_iter().map(token)).collect())
     }
 
-    /// After the load, which began at `began` microseconds: keeps only the tags that nobody has
-    /// invalidated since. For one that the loader named, the time of its last invalidation tells.
-    pub fn confirm(
-        self,
+    /// Keeps only the tags that nobody has invalidated since the load began, at `began` microseconds.
+    /// A tag that the loader added has no earlier token, so the time of its last invalidation decides.
+    pub fn after_load(
+        &self,
         cache: &Cache,
-        store: &dyn Store,
-        mut tags: Vec<&[u8]>,
+        role: StoreRole,
+        tags: Vec<&[u8]>,
         life: Millis,
         began: u64,
     ) -> Self {
-        /// A slow reply makes a load look longer than it was, so a doubt is worth asking again.
+        /// A slow reply makes a load look longer than it was, so a close call is worth asking again.
         const ATTEMPTS: usize = 3;
-        let mut confirmed = HashMap::new();
-        tags.sort_unstable();
-        tags.dedup();
+        let (mut tags, mut unchanged) = (distinct(tags), HashMap::new());
         for _ in 0..ATTEMPTS {
-            let states = cache.tokens(store, &tags, life);
-            let elapsed = crate::os::monotonic_micros() - began;
-            let is_remembered = elapsed / 1000 < super::store::TOMBSTONE_LIFE;
-            let mut doubted = Vec::new();
+            let states = cache.tokens(role, &tags, life);
+            let elapsed = os::monotonic_micros() - began;
+            let is_remembered = elapsed / 1000 < TOMBSTONE_LIFE;
+            let mut uncertain = Vec::new();
             for (name, state) in tags.into_iter().zip(states) {
-                let Ok(TagState { token, quiet_for }) = state else { continue };
+                let Ok(TagState { token, since_invalidation }) = state else { continue };
                 match self.0.get(name) {
                     Some(before) if *before != token => {}
-                    None if quiet_for <= elapsed || !is_remembered => doubted.push(name),
-                    _ => drop(confirmed.insert(name.to_vec(), token)),
+                    None if since_invalidation <= elapsed || !is_remembered => uncertain.push(name),
+                    _ => drop(unchanged.insert(name.to_vec(), token)),
                 }
             }
-            tags = doubted;
+            tags = uncertain;
         }
-        Self(confirmed)
+        Self(unchanged)
     }
 
     /// `None` if any of them has been invalidated.

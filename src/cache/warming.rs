@@ -1,18 +1,20 @@
-//! Loads ahead of demand, which wait for nobody and count a Redis failure as a failure.
+//! Loads ahead of demand. They never wait for another load, and never use the fallback store.
 
-use super::lease::Claimed;
-use super::store::{Claim, Terms};
-use super::{Cache, Context, Found, Key, Level, Loaded, Outcome, Request, entry, payload};
+use super::hit::Level;
+use super::lease::OnFailure;
+use super::store::{LeaseReply, LeaseRequest, LeaseTerms};
+use super::{Cache, Context, Hit, Key, LoadOptions, Loaded, Outcome, payload};
 use crate::clock::Millis;
 use crate::error::Result;
 
+/// Which keys to load.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Freshness {
-    /// Keys that are fresh for longer are left alone.
+pub struct WarmOptions {
+    /// Skip the keys that are fresh for longer than this.
     pub min_fresh: Millis,
-    /// No key is left alone.
+    /// Load every key, even one that is fresh or being loaded.
     pub is_forced: bool,
-    /// Nor is a key that another caller is loading. The first to finish stores.
+    /// Also load the keys that another caller is loading. The first to finish stores.
     pub takes_over: bool,
 }
 
@@ -29,55 +31,53 @@ impl Cache {
     pub fn warm(
         &self,
         keys: &[&Key],
-        freshness: Freshness,
-        request: &Request,
+        WarmOptions { min_fresh, is_forced, takes_over }: WarmOptions,
+        options: &LoadOptions,
         context: Context,
         mut load: impl FnMut(&[usize]) -> Result<Vec<Loaded>>,
     ) -> Result<Vec<Warmed>> {
         let mut results = vec![Warmed { outcome: Outcome::Skipped, is_null: false }; keys.len()];
         let mut pending: Vec<(usize, Vec<u8>)> = (0..keys.len()).map(|index| (index, Vec::new())).collect();
-        // The second pass is for entries that looked fresh to the store, but whose tags were void.
+        // The second pass is for entries that looked fresh to the store, but have an invalidated tag.
         for _ in 0..2 {
-            let claims = pending.iter().map(|(index, void)| Claim {
+            let requests = pending.iter().map(|(index, unusable)| LeaseRequest {
                 key: keys[*index],
-                void,
-                is_impatient: freshness.takes_over,
+                unusable,
+                takes_over,
             });
-            let Freshness { min_fresh, is_forced, .. } = freshness;
-            let terms = Terms { min_fresh, is_forced, wants_payload: false, ..self.terms() };
-            let (claimed, mut leases) = self.begin(&claims.collect::<Vec<_>>(), terms, false)?;
-            let (mut ours, mut tagged) = (Vec::with_capacity(pending.len()), Vec::new());
-            for (&(index, _), claimed) in pending.iter().zip(claimed) {
-                match claimed {
-                    Claimed::Ours => ours.push(index),
-                    Claimed::Failed(error) => results[index].outcome = Outcome::Failed(error),
-                    Claimed::Hit { stored, .. } => {
-                        let found = Found::parse(stored, Level::Remote, None);
-                        tagged.extend(found.filter(Found::has_tags).map(|found| (index, found)));
+            let terms = LeaseTerms { min_fresh, is_forced, wants_payload: false, ..self.lease_terms() };
+            let (replies, mut leases) =
+                self.acquire(&requests.collect::<Vec<_>>(), terms, OnFailure::Report)?;
+            let (mut granted, mut tagged) = (Vec::with_capacity(pending.len()), Vec::new());
+            for (&(index, _), reply) in pending.iter().zip(replies) {
+                match reply {
+                    Ok((LeaseReply::Granted(_), _)) => granted.push(index),
+                    Ok((LeaseReply::Hit(raw), _)) => {
+                        let hit = Hit::parse(raw, Level::Remote, None);
+                        tagged.extend(hit.filter(Hit::has_tags).map(|hit| (index, hit)));
                     }
-                    Claimed::Busy { .. } => {}
+                    Ok((LeaseReply::Busy, _)) => {}
+                    Err(error) => results[index].outcome = Outcome::Failed(error),
                 }
             }
-            if !ours.is_empty() {
-                let outcomes = leases.load(request, context, || load(&ours)).and_then(|loaded| {
-                    for (&index, loaded) in ours.iter().zip(&loaded) {
+            if !granted.is_empty() {
+                let outcomes = leases.load(options, context, || load(&granted)).and_then(|loaded| {
+                    for (&index, loaded) in granted.iter().zip(&loaded) {
                         results[index].is_null = payload::is_null(&loaded.payload);
                     }
                     if self.filter.is_some() {
-                        let existing = ours.iter().filter(|index| !results[**index].is_null);
-                        self.admit(&existing.map(|index| keys[*index]).collect::<Vec<_>>())?;
+                        let existing = granted.iter().filter(|index| !results[**index].is_null);
+                        self.add_to_filter(&existing.map(|index| keys[*index]).collect::<Vec<_>>())?;
                     }
-                    leases.commit(request, loaded)
+                    leases.commit(options, loaded)
                 });
-                let outcomes = outcomes.unwrap_or_else(|error| vec![Outcome::Failed(error); ours.len()]);
-                ours.iter().zip(outcomes).for_each(|(&index, outcome)| results[index].outcome = outcome);
+                let outcomes = outcomes.unwrap_or_else(|error| vec![Outcome::Failed(error); granted.len()]);
+                granted.iter().zip(outcomes).for_each(|(&index, outcome)| results[index].outcome = outcome);
             }
-            let verdicts = self.check_tokens(tagged.iter_mut().map(|(_, found)| found).collect())?;
-            let void = tagged.iter().zip(verdicts).filter(|(_, is_valid)| !is_valid);
-            pending = void
-                .map(|((index, found), _)| (*index, entry::fingerprint(found.entry()).to_vec()))
-                .collect();
-            // The loader is not called again after a failure, so the void entries share in it.
+            let invalidated = self.find_invalidated(tagged.iter_mut().map(|(_, hit)| hit).enumerate())?;
+            let invalidated = invalidated.into_iter().map(|at| &tagged[at]);
+            pending = invalidated.map(|(index, hit)| (*index, hit.fingerprint().to_vec())).collect();
+            // The loader is not called again after a failure, so the invalidated entries fail with it.
             if let Some(failed) = results.iter().find(|result| matches!(result.outcome, Outcome::Failed(_))) {
                 let failure = failed.outcome.clone();
                 pending.drain(..).for_each(|(index, _)| results[index].outcome = failure.clone());

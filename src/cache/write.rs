@@ -1,11 +1,15 @@
 //! The write path. Each write beats the loads that began before it.
 
 use super::entry::{self, Token};
-use super::lease::Request;
+use super::hit::Level;
+use super::lease::OnFailure;
+use super::levels::StoreRole;
 use super::policy::Lifetime;
-use super::store::{Claim, Each, Incremented, Stored, Terms, Verdict, Write};
-use super::{Cache, Found, Key, Level, Loaded, Outcome, payload};
-use crate::clock::Millis;
+use super::store::{
+    Condition, Each, Incremented, LeaseRequest, LeaseTerms, RawEntry, TagCheck, TokenAction, Write, Written,
+};
+use super::{Cache, Hit, Key, LoadOptions, Loaded, MOST_TAGS, Outcome, payload};
+use crate::clock::{self, Millis};
 use crate::error::{Error, Result};
 use crate::metrics::Counter;
 
@@ -14,12 +18,11 @@ impl Cache {
     pub fn set(&self, values: &[(Key, Vec<u8>)], ttl: Option<Millis>, tags: &[Vec<u8>]) -> Result<bool> {
         let Lifetime { life, timing } = self.policy.for_write(ttl);
         let keys: Vec<&Key> = values.iter().map(|(key, _)| key).collect();
-        self.admit(&keys)?;
+        self.add_to_filter(&keys)?;
         values.iter().for_each(|(key, payload)| self.levels.metrics.weigh_value(key.name(), payload.len()));
-        let names: Vec<&[u8]> = tags.iter().map(Vec::as_slice).collect();
-        let tokens = self.tokens(self.levels.store(), &names, life).into_iter().zip(names);
+        let tokens = tags.iter().zip(self.tokens(StoreRole::Main, tags, life));
         let tags: Result<Vec<(&[u8], Token)>> =
-            tokens.map(|(state, name)| Ok((name, state?.token))).collect();
+            tokens.map(|(name, state)| Ok((&name[..], state?.token))).collect();
         let results = match tags {
             Ok(tags) => {
                 let writes = values.iter().map(|(key, payload)| Write {
@@ -27,30 +30,43 @@ impl Cache {
                     entry: entry::encode(&timing, &tags, payload),
                     life,
                 });
-                self.levels.store().write(&writes.collect::<Vec<_>>())
+                self.levels.main_store().write(&writes.collect::<Vec<_>>(), Condition::Always)
             }
             Err(error) => vec![Err(error); keys.len()],
         };
-        self.settle_writes(&keys, results)
+        self.finish_writes(&keys, results)
     }
 
     pub fn delete(&self, keys: &[&Key]) -> Result<bool> {
-        self.settle_writes(keys, self.levels.store().delete(keys))
+        self.finish_writes(keys, self.levels.main_store().delete(keys))
     }
 
+    pub fn invalidate_tags(&self, tags: &[Vec<u8>]) -> Result<bool> {
+        tags.chunks(MOST_TAGS).try_for_each(|tags| self.check_tags(tags))?;
+        self.with_tag_keys(tags, |keys| {
+            let results = self.levels.main_store().tokens(keys, TokenAction::Replace);
+            // A full Redis still deletes, and a missing token invalidates its entries too.
+            let is_refused = results.iter().any(|result| matches!(result, Err(Error::Refused(_))));
+            if is_refused { self.delete(keys) } else { self.finish_writes(keys, results) }
+        })
+    }
+
+    /// Stores the payload unless the key has a fresh entry.
     pub fn add(&self, key: &Key, payload: &[u8], ttl: Option<Millis>) -> Result<bool> {
-        self.admit(&[key])?;
-        let write = self.untagged_write(key, payload, ttl);
+        self.add_to_filter(&[key])?;
+        let writes = [self.untagged_write(key, payload, ttl)];
         let attempt = || {
             self.levels.awaiting_replay([key]).check(0)?;
-            let mut void = Vec::new();
-            while let Some(existing) = self.levels.store().add(&write, &void)? {
-                match self.verdict(existing)? {
-                    Verdict { is_void: true, fingerprint } => void = fingerprint,
-                    _ => return Ok(false),
+            let mut unusable = Vec::new();
+            loop {
+                match self.levels.main_store().write(&writes, Condition::NotFresh(&unusable)).remove(0)? {
+                    Written::Conflict(existing) => match self.check_entry_tags(existing)? {
+                        TagCheck { is_invalidated: true, fingerprint } => unusable = fingerprint,
+                        _ => return Ok(false),
+                    },
+                    written => return Ok(written.is_done()),
                 }
             }
-            Ok(true)
         };
         let outcome = attempt();
         if outcome == Ok(true) {
@@ -58,29 +74,29 @@ impl Cache {
             self.levels.metrics.count(Counter::Writes, 1);
         }
         if outcome != Ok(false) {
-            self.levels.wrote(&[key]);
+            self.levels.invalidate_local(&[key]);
         }
-        outcome.or_else(|error| self.levels.survive(error).map(|_| false))
+        outcome.or_else(|error| self.levels.tolerate(error).map(|_| false))
     }
 
     /// An absent key counts from zero, with the cache's TTL. One that is there keeps its own.
     pub fn increment(&self, key: &Key, by: i64) -> Result<i64> {
-        self.admit(&[key])?;
+        self.add_to_filter(&[key])?;
         let zero = self.untagged_write(key, &[payload::INT, b'0'], None);
         let attempt = || {
             self.levels.awaiting_replay([key]).check(0)?;
-            let mut verdict = Verdict::default();
+            let mut checked = TagCheck::default();
             loop {
-                match self.levels.store().increment(&zero, by, &verdict)? {
+                match self.levels.main_store().increment(&zero, by, &checked)? {
                     Incremented::To(sum) => return Ok(sum),
-                    Incremented::Tagged(existing) => verdict = self.verdict(existing)?,
+                    Incremented::Tagged(existing) => checked = self.check_entry_tags(existing)?,
                 }
             }
         };
         let outcome = attempt();
-        self.levels.wrote(&[key]);
+        self.levels.invalidate_local(&[key]);
         self.levels.metrics.count(Counter::Writes, usize::from(outcome.is_ok()));
-        outcome.map_err(|error| self.levels.survive(error).unwrap_or_else(|other| other))
+        outcome.map_err(|error| self.levels.tolerate(error).unwrap_or_else(|other| other))
     }
 
     pub fn clear(&self, key_prefix: &[u8]) -> Result<bool> {
@@ -88,41 +104,61 @@ impl Cache {
         if prefix.is_empty() {
             return Err(Error::invalid("A cache with an empty prefix cannot be cleared: every key would go"));
         }
-        let outcome = self.levels.store().clear(prefix);
-        self.levels.cleared(prefix);
-        outcome.map(|()| true).or_else(|error| self.levels.survive(error).map(|_| false))
+        self.levels.clear(prefix).map(|()| true).or_else(|error| self.levels.tolerate(error).map(|_| false))
     }
 
     /// Runs a database write, then deletes the entry, or with a `replacement` stores the payload
     /// that the write returns.
     ///
-    /// Of two updates that overlap, either may have reached the database last. So each marks the
-    /// key first, stores only if its mark is still there, and otherwise deletes.
+    /// Of two updates that overlap, either may have reached the database last. So each takes the
+    /// key's lease first, stores only if that lease is still there, and otherwise deletes.
     pub fn update(
         &self,
         key: &Key,
-        replacement: Option<&Request>,
+        replacement: Option<&LoadOptions>,
         write: impl FnOnce() -> Result<Vec<u8>>,
     ) -> Result<()> {
         let stored = match replacement {
-            Some(request) => self.replace(key, request, write),
+            Some(options) => self.replace(key, options, write),
             None => write().map(|_| false),
         };
         let deleted = if stored == Ok(true) { Ok(true) } else { self.delete(&[key]) };
         // The write may have made the row, even if it then failed.
-        let admitted = self.admit(&[key]);
-        stored.and(deleted).and(admitted)
+        let added = self.add_to_filter(&[key]);
+        stored.and(deleted).and(added)
     }
 
-    fn replace(&self, key: &Key, request: &Request, write: impl FnOnce() -> Result<Vec<u8>>) -> Result<bool> {
-        // With a deadline that has already passed, the mark keeps no reader waiting.
-        let terms = Terms { lock_ttl: 0, is_forced: true, ..self.terms() };
-        let mut leases = self.begin(&[Claim { key, void: &[], is_impatient: true }], terms, false)?.1;
-        leases.capture_tags(request);
+    fn replace(
+        &self,
+        key: &Key,
+        options: &LoadOptions,
+        write: impl FnOnce() -> Result<Vec<u8>>,
+    ) -> Result<bool> {
+        // With a deadline that has already passed, the lease keeps no reader waiting.
+        let terms = LeaseTerms { lock_ttl: 0, is_forced: true, ..self.lease_terms() };
+        let request = LeaseRequest { key, unusable: &[], takes_over: true };
+        let (_, mut leases) = self.acquire(&[request], terms, OnFailure::Report)?;
+        leases.read_tokens(options);
         let payload = write()?;
-        let exact_ttl = (!payload::is_null(&payload)).then(|| request.ttl.unwrap_or(self.policy.ttl));
+        let exact_ttl = (!payload::is_null(&payload)).then(|| options.ttl.unwrap_or(self.policy.ttl));
         let loaded = Loaded { payload, exact_ttl, tags: Vec::new() };
-        Ok(leases.commit(request, vec![loaded])? == [Outcome::Stored])
+        Ok(leases.commit(options, vec![loaded])? == [Outcome::Stored])
+    }
+
+    /// Gives an entry that has just been read a longer life, and its tags too, if `hotTtl` calls for it.
+    #[cold]
+    pub(super) fn extend_if_hot(&self, key: &Key, hit: &Hit) {
+        let now = clock::now();
+        let left = hit.fresh_left(now);
+        let Some(fresh) = self.policy.extension(hit.timing(), left, clock::unix_now()) else { return };
+        if left > 0 && self.is_hot(key) && self.levels.take_turn(key, now) {
+            let life = fresh.saturating_add(hit.timing().grace);
+            self.tokens(StoreRole::Main, &hit.tags().map(|(name, _)| name).collect::<Vec<_>>(), life);
+            match self.levels.main_store().extend(key, hit.fingerprint(), life) {
+                Ok(()) => self.levels.invalidate_local(&[key]),
+                Err(error) => drop(self.levels.tolerate(error)),
+            }
+        }
     }
 
     fn untagged_write<'a>(&self, key: &'a Key, payload: &[u8], ttl: Option<Millis>) -> Write<'a> {
@@ -130,31 +166,31 @@ impl Cache {
         Write { key, entry: entry::encode(&timing, &[], payload), life }
     }
 
-    /// Whether an entry that the store took for fresh is void after all.
-    pub(super) fn verdict(&self, stored: Stored) -> Result<Verdict> {
-        let fingerprint = entry::fingerprint(stored.entry()).to_vec();
-        let is_void = match Found::parse(stored, Level::Remote, None) {
-            Some(mut found) => self.check_tokens(vec![&mut found])? == [false],
+    /// For an entry that the store took for fresh. One that cannot be parsed counts as invalidated.
+    fn check_entry_tags(&self, raw: RawEntry) -> Result<TagCheck> {
+        let fingerprint = entry::fingerprint(raw.bytes()).to_vec();
+        let is_invalidated = match Hit::parse(raw, Level::Remote, None) {
+            Some(mut hit) => !self.find_invalidated([(0, &mut hit)])?.is_empty(),
             None => true,
         };
-        Ok(Verdict { fingerprint, is_void })
+        Ok(TagCheck { fingerprint, is_invalidated })
     }
 
     /// Tells the filter that these keys exist.
-    pub fn admit(&self, keys: &[&Key]) -> Result<()> {
+    pub(super) fn add_to_filter(&self, keys: &[&Key]) -> Result<()> {
         let Some(filter) = self.filter.filter(|_| !keys.is_empty()) else { return Ok(()) };
         let added = filter.add(&keys.iter().map(|key| key.name()).collect::<Vec<_>>());
-        added.or_else(|error| self.levels.survive(error).map(drop))
+        added.or_else(|error| self.levels.tolerate(error).map(drop))
     }
 
     /// Invalidates this host's copies, and has the writes that failed replayed as deletes.
-    pub(super) fn settle_writes(&self, keys: &[&Key], results: Each<()>) -> Result<bool> {
+    fn finish_writes<T>(&self, keys: &[&Key], results: Each<T>) -> Result<bool> {
         let failed = keys.iter().zip(results).filter_map(|(key, result)| Some((*key, result.err()?)));
         let (failed, errors): (Vec<&Key>, Vec<Error>) = failed.unzip();
-        self.levels.forget_later(&failed);
-        self.levels.wrote(keys);
+        self.levels.delete_eventually(&failed);
+        self.levels.invalidate_local(keys);
         self.levels.metrics.count(Counter::Writes, keys.len() - failed.len());
-        errors.into_iter().try_for_each(|error| self.levels.survive(error).map(drop))?;
+        errors.into_iter().try_for_each(|error| self.levels.tolerate(error).map(drop))?;
         Ok(failed.is_empty())
     }
 }

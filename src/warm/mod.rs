@@ -6,21 +6,24 @@ pub mod snapshot;
 
 pub use report::Report;
 pub use run::{Loaders, Pace, Run};
+// The names that `ext` still uses.
+pub use {LoaderRoute as Route, WarmerConfig as Plan};
 
 use crate::cache::Pattern;
 use crate::clock::Millis;
 
 #[derive(Debug, Clone)]
-pub struct Plan {
+pub struct WarmerConfig {
     pub batch_size: usize,
     pub keys_per_second: Option<f64>,
     pub retries: u32,
     /// The first that matches serves a key.
-    pub routes: Vec<Route>,
+    pub routes: Vec<LoaderRoute>,
 }
 
+/// The keys that one registered loader serves.
 #[derive(Debug, Clone)]
-pub struct Route {
+pub struct LoaderRoute {
     pub pattern: Pattern,
     pub ttl: Option<Millis>,
     /// Higher goes first.

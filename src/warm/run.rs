@@ -7,16 +7,18 @@ use std::mem;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use super::{Plan, Report};
-use crate::cache::{Cache, Context, Freshness, Key, Loaded, Outcome, Request, Warmed};
+use super::{Report, WarmerConfig};
+use crate::cache::{Cache, Context, Key, LoadOptions, Loaded, Outcome, WarmOptions, Warmed};
+use crate::clock::{self, Millis};
 use crate::error::{Error, Result};
 use crate::metrics::WarmRun;
-use crate::{os, wait};
+use crate::os;
+use crate::wait::{self, Backoff};
 
 /// Keys of a stream are put in order of priority this many at a time.
 const LEAST_WINDOW: usize = 50_000;
-const FIRST_BACK_OFF: Duration = Duration::from_millis(100);
-const LONGEST_BACK_OFF: Duration = Duration::from_secs(5);
+const FIRST_BACKOFF: Millis = 100;
+const LONGEST_BACKOFF: Millis = 5000;
 
 /// The application's side of a run.
 pub trait Loaders {
@@ -31,12 +33,12 @@ pub type Pace = Rc<Cell<Option<Instant>>>;
 
 pub struct Run<'a, L> {
     cache: &'a Cache,
-    plan: &'a Plan,
-    freshness: Freshness,
+    config: &'a WarmerConfig,
+    options: WarmOptions,
     loaders: L,
-    /// For each route.
-    waiting: Vec<Vec<Key>>,
-    waiting_keys: usize,
+    /// The keys that have not been warmed yet, for each route.
+    pending: Vec<Vec<Key>>,
+    pending_keys: usize,
     /// How many keys may wait for others of a higher priority. Zero if there are none.
     window: usize,
     batch_size: usize,
@@ -46,29 +48,29 @@ pub struct Run<'a, L> {
     report: Report,
     known_count: usize,
     /// From the first batch on. A dry run has none.
-    figures: Option<WarmRun>,
+    metrics: Option<WarmRun>,
 }
 
 impl<'a, L: Loaders> Run<'a, L> {
     /// `known_count` is the number of keys, if they are all in memory already.
     pub fn new(
         cache: &'a Cache,
-        plan: &'a Plan,
-        freshness: Freshness,
+        config: &'a WarmerConfig,
+        options: WarmOptions,
         known_count: usize,
         loaders: L,
     ) -> Self {
-        let has_priorities = plan.routes.windows(2).any(|pair| pair[0].priority != pair[1].priority);
-        // A batch of more than a second's keys would break the pace by itself.
+        let has_priorities = config.routes.windows(2).any(|pair| pair[0].priority != pair[1].priority);
+        // A batch of more than a second's keys would exceed the rate by itself.
         let batch_size =
-            plan.keys_per_second.map_or(usize::MAX, |rate| rate.ceil() as usize).min(plan.batch_size);
+            config.keys_per_second.map_or(usize::MAX, |rate| rate.ceil() as usize).min(config.batch_size);
         Self {
             cache,
-            plan,
-            freshness,
+            config,
+            options,
             loaders,
-            waiting: vec![Vec::new(); plan.routes.len()],
-            waiting_keys: 0,
+            pending: vec![Vec::new(); config.routes.len()],
+            pending_keys: 0,
             window: if has_priorities { known_count.max(LEAST_WINDOW) } else { 0 },
             batch_size,
             began: Instant::now(),
@@ -76,7 +78,7 @@ impl<'a, L: Loaders> Run<'a, L> {
             is_dry: false,
             report: Report::default(),
             known_count,
-            figures: None,
+            metrics: None,
         }
     }
 
@@ -97,63 +99,63 @@ impl<'a, L: Loaders> Run<'a, L> {
                 return Ok(());
             }
         };
-        let Some(route) = self.plan.routes.iter().position(|route| route.pattern.matches(name)) else {
+        let Some(route) = self.config.routes.iter().position(|route| route.pattern.matches(name)) else {
             self.report.unmatched += 1;
             return Ok(());
         };
-        self.waiting[route].push(key);
-        self.waiting_keys += 1;
+        self.pending[route].push(key);
+        self.pending_keys += 1;
         match self.window {
-            0 if self.waiting[route].len() >= self.batch_size => self.drain(route),
-            1.. if self.waiting_keys >= self.window => self.drain_all(),
+            0 if self.pending[route].len() >= self.batch_size => self.drain(route),
+            1.. if self.pending_keys >= self.window => self.drain_all(),
             _ => Ok(()),
         }
     }
 
     pub fn finish(mut self) -> Result<Report> {
         self.drain_all()?;
-        self.show_progress();
-        self.figures.take().into_iter().for_each(|figures| figures.finish(self.report.failed == 0));
+        self.update_metrics();
+        self.metrics.take().into_iter().for_each(|metrics| metrics.finish(self.report.failed == 0));
         Ok(Report { seconds: self.began.elapsed().as_secs_f64(), ..self.report })
     }
 
-    fn show_progress(&mut self) {
+    fn update_metrics(&mut self) {
         if !self.is_dry {
             let begin = || self.cache.levels.metrics.begin_warming(self.known_count);
-            self.figures.get_or_insert_with(begin).advance(self.report.counts());
+            self.metrics.get_or_insert_with(begin).advance(self.report.counts());
         }
     }
 
     fn drain_all(&mut self) -> Result<()> {
-        let mut routes: Vec<usize> = (0..self.waiting.len()).collect();
-        routes.sort_by_key(|&route| Reverse(self.plan.routes[route].priority));
+        let mut routes: Vec<usize> = (0..self.pending.len()).collect();
+        routes.sort_by_key(|&route| Reverse(self.config.routes[route].priority));
         routes.into_iter().try_for_each(|route| self.drain(route))
     }
 
     fn drain(&mut self, route: usize) -> Result<()> {
-        let keys = mem::take(&mut self.waiting[route]);
-        self.waiting_keys -= keys.len();
-        self.show_progress();
+        let keys = mem::take(&mut self.pending[route]);
+        self.pending_keys -= keys.len();
+        self.update_metrics();
         for batch in keys.chunks(self.batch_size) {
             let mut seen = HashSet::with_capacity(batch.len());
             let distinct: Vec<&Key> = batch.iter().filter(|key| seen.insert(key.name())).collect();
             self.report.skipped += (batch.len() - distinct.len()) as u64;
             if self.is_dry {
-                self.rehearse(&distinct)?
+                self.count_dry_run(&distinct)?
             } else {
                 self.warm_with_retries(route, distinct)?
             }
             self.report.seconds = self.began.elapsed().as_secs_f64();
-            self.show_progress();
+            self.update_metrics();
             self.loaders.progress(&self.report)?;
         }
         Ok(())
     }
 
-    fn rehearse(&mut self, keys: &[&Key]) -> Result<()> {
-        let fresh = match self.freshness {
-            Freshness { is_forced: true, .. } => 0,
-            Freshness { min_fresh, .. } => {
+    fn count_dry_run(&mut self, keys: &[&Key]) -> Result<()> {
+        let fresh = match self.options {
+            WarmOptions { is_forced: true, .. } => 0,
+            WarmOptions { min_fresh, .. } => {
                 self.cache.are_fresh(keys, min_fresh)?.iter().filter(|is| **is).count()
             }
         };
@@ -163,18 +165,19 @@ impl<'a, L: Loaders> Run<'a, L> {
     }
 
     fn warm_with_retries(&mut self, route: usize, mut keys: Vec<&Key>) -> Result<()> {
+        let mut backoff = Backoff::new(FIRST_BACKOFF, LONGEST_BACKOFF);
         for retry in 0.. {
             let failures = self.warm(route, &keys)?;
-            if failures.is_empty() || retry == self.plan.retries {
+            if failures.is_empty() || retry == self.config.retries {
                 for group in failures.chunk_by(|a, b| a.1 == b.1) {
                     self.report.fail(group[0].0.name(), group.len(), &group[0].1);
                 }
                 break;
             }
             keys = failures.into_iter().map(|(key, _)| key).collect();
-            let back_off = FIRST_BACK_OFF.saturating_mul(1 << retry.min(16)).min(LONGEST_BACK_OFF);
-            // So that warmers that failed together do not come back together.
-            wait::sleep(back_off + back_off * (os::random() % 256) as u32 / 1024)?;
+            let pause = clock::duration(backoff.next_pause());
+            // Up to a quarter more, so that warmers that failed together do not retry together.
+            wait::sleep(pause + pause * (os::random() % 256) as u32 / 1024)?;
         }
         Ok(())
     }
@@ -186,9 +189,9 @@ impl<'a, L: Loaders> Run<'a, L> {
             wait::sleep(early)?;
         }
         let (batch_began, context) = (Instant::now(), self.loaders.context());
-        let request = Request { ttl: self.plan.routes[route].ttl, tags: Vec::new() };
+        let load_options = LoadOptions { ttl: self.config.routes[route].ttl, tags: Vec::new() };
         let (mut loaded_keys, mut unstorable) = (0, vec![None; keys.len()]);
-        let results = self.cache.warm(keys, self.freshness, &request, context, |indices| {
+        let results = self.cache.warm(keys, self.options, &load_options, context, |indices| {
             loaded_keys += indices.len();
             let loaded =
                 self.loaders.load(route, &indices.iter().map(|&index| keys[index]).collect::<Vec<_>>())?;
@@ -197,7 +200,7 @@ impl<'a, L: Loaders> Run<'a, L> {
             };
             Ok(indices.iter().zip(loaded).map(or_nothing).collect())
         })?;
-        if let Some(rate) = self.plan.keys_per_second {
+        if let Some(rate) = self.config.keys_per_second {
             let share = Duration::from_secs_f64((loaded_keys as f64 / rate).min(1e9));
             self.next_batch_at.set(Some(batch_began + share));
         }

@@ -1,77 +1,107 @@
-//! What the cache needs from the place where the truth is kept.
-//!
-//! Each method is atomic for each key, and takes one round trip however many keys it is given.
+//! The cache's back end: Redis (`redis`), or shared memory (`shared`). `codec` has all that differs
+//! for the json codec.
 
-mod bare;
+mod codec;
+mod raw_entry;
 mod redis;
 mod shared;
-mod stored;
 
-pub use bare::{BareStore, cannot_carry};
+pub use codec::{CodecKind, cannot_carry};
+pub use raw_entry::RawEntry;
 pub use redis::RedisStore;
 pub use shared::SharedStore;
-pub use stored::Stored;
 
 use super::Key;
-use super::entry::Token;
+use super::entry::{LeaseMark, Token};
 use crate::clock::Millis;
 use crate::error::{Error, Result, quoted};
 
-/// How long a lease outlives its deadline, so that a loader slower than `lockTtl` is still cached.
-pub const LEASE_LINGERS: Millis = 600_000;
+/// How long a lease is kept past its deadline, so that a loader slower than `lockTtl` is still cached.
+const OVERDUE_LEASE_LIFE: Millis = 600_000;
 /// How long the invalidation of a tag is remembered for the loads that were running.
 pub const TOMBSTONE_LIFE: Millis = 600_000;
 
 /// One result for each key, in order.
 pub type Each<T> = Vec<Result<T>>;
 
+/// Each method is atomic for each key, and takes one round trip however many keys it is given.
 pub trait Store: Send + Sync {
     /// Without `with_deadline`, an entry that does not depend on its deadline may seem to have none.
-    fn read(&self, keys: &[&Key], with_deadline: bool) -> Each<Option<Stored>>;
-    fn begin(&self, claims: &[Claim], terms: &Terms) -> Each<Begun>;
-    /// Stores each entry if its generation is still there. An empty entry removes the key.
-    fn commit(&self, writes: &[(Token, Write)]) -> Each<bool>;
-    /// Ends the leases that are still `owner`'s. Over an old entry, a `pause` holds off the next load.
-    fn abort(&self, leases: &[(Token, &Key)], owner: Token, pause: Millis) -> Each<()>;
-    fn write(&self, writes: &[Write]) -> Each<()>;
-    /// Stores each entry whose key holds nothing at all, not even a lease.
-    fn restore(&self, writes: &[Write]) -> Each<bool>;
-    /// Stores unless a fresh entry is there, which it then returns. `void` is an entry's fingerprint.
-    fn add(&self, write: &Write, void: &[u8]) -> Result<Option<Stored>>;
+    fn read(&self, keys: &[&Key], with_deadline: bool) -> Each<Option<RawEntry>>;
+    /// Sets or deletes each key that meets the condition, which also ends any lease on it.
+    fn write(&self, writes: &[Write], condition: Condition) -> Each<Written>;
+    /// Takes the lease of each key that needs a load and that nobody else is loading.
+    fn acquire(&self, requests: &[LeaseRequest], terms: &LeaseTerms) -> Each<LeaseReply>;
+    /// Ends the leases, given by generation, that are still `owner`'s. A key that has an old entry
+    /// keeps it, and is paused for `pause`: see [`LeaseTerms::stale_allowance`].
+    fn release(&self, leases: &[(Token, &Key)], owner: Token, pause: Millis) -> Each<()>;
     /// Adds to a fresh int, or else stores `zero` and adds to that.
-    fn increment(&self, zero: &Write, by: i64, verdict: &Verdict) -> Result<Incremented>;
-    /// Gives the entry with this fingerprint a new life, unless it is being reloaded.
+    fn increment(&self, zero: &Write, by: i64, checked: &TagCheck) -> Result<Incremented>;
+    /// Sets the life of the entry with this fingerprint, unless its key is leased.
     fn extend(&self, key: &Key, fingerprint: &[u8], life: Millis) -> Result<()>;
-    fn delete(&self, keys: &[&Key]) -> Each<()>;
-    fn clear(&self, prefix: &[u8]) -> Result<()>;
-    /// The tokens of tags, made where missing, that will last at least `life`.
-    fn tokens(&self, tags: &[&Key], life: Millis) -> Each<TagState>;
-    fn replace_tokens(&self, tags: &[&Key]) -> Each<()>;
+    /// Each tag's token, after the action. A tag that has none gets one.
+    fn tokens(&self, tags: &[&Key], action: TokenAction) -> Each<TagState>;
+}
+
+impl dyn Store {
+    pub fn delete(&self, keys: &[&Key]) -> Each<Written> {
+        let deletes: Vec<Write> = keys.iter().map(|key| Write { key, entry: Vec::new(), life: 0 }).collect();
+        self.write(&deletes, Condition::Always)
+    }
 }
 
 pub struct Write<'a> {
     pub key: &'a Key,
+    /// Empty to delete the key, on the conditions `Always` and `Leased`.
     pub entry: Vec<u8>,
     pub life: Millis,
 }
 
-#[derive(Clone, Copy)]
-pub struct Claim<'a> {
-    pub key: &'a Key,
-    /// The fingerprint of an entry that the caller cannot use, or nothing.
-    pub void: &'a [u8],
-    /// Take over a lease even before its deadline.
-    pub is_impatient: bool,
+/// What a key must hold for a write to go ahead.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Condition<'a> {
+    Always,
+    /// Nothing at all, not even a lease.
+    Empty,
+    /// A lease of this generation. There is one for each write.
+    Leased(&'a [Token]),
+    /// No fresh entry, other than one with this fingerprint.
+    NotFresh(&'a [u8]),
 }
 
+#[derive(Debug, Clone)]
+pub enum Written {
+    Done,
+    Refused,
+    /// Refused for a fresh entry with this header, whose tags the caller may want to check.
+    Conflict(RawEntry),
+}
+
+impl Written {
+    pub fn is_done(&self) -> bool {
+        matches!(self, Self::Done)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct LeaseRequest<'a> {
+    pub key: &'a Key,
+    /// Empty, or the fingerprint of an entry to be treated as absent: it cannot be decoded, or one of
+    /// its tags was invalidated.
+    pub unusable: &'a [u8],
+    /// Take over a lease even before its deadline.
+    pub takes_over: bool,
+}
+
+/// What the requests of one `acquire` have in common.
 #[derive(Debug, Clone, Copy)]
-pub struct Terms {
+pub struct LeaseTerms {
     /// Also the generation of the leases that are new.
     pub owner: Token,
     pub lock_ttl: Millis,
     /// An entry that is fresh for longer than this needs no load.
     pub min_fresh: Millis,
-    /// During a pause, an entry stale for less than this needs no load either.
+    /// While a key is paused after a failed load, an entry stale for less than this needs none either.
     pub stale_allowance: Millis,
     /// Start a new generation whatever the key holds.
     pub is_forced: bool,
@@ -80,37 +110,65 @@ pub struct Terms {
 }
 
 #[derive(Debug, Clone)]
-pub enum Begun {
-    Hit(Stored),
+pub enum LeaseReply {
+    /// The entry, which needs no load.
+    Hit(RawEntry),
+    /// Another caller holds the lease.
     Busy,
-    /// With the generation, which is not the owner's token after a takeover.
-    Acquired(Token),
+    /// With the generation. A takeover keeps the old one, so that either load can commit.
+    Granted(Token),
 }
 
-/// What the caller has found out about the tags of the entry with this fingerprint.
+/// What the caller has found out about the tags of the entry with this fingerprint. Tags may live on
+/// other Redis nodes than the entry, so a store cannot check them itself.
 #[derive(Debug, Clone, Default)]
-pub struct Verdict {
+pub struct TagCheck {
     pub fingerprint: Vec<u8>,
-    pub is_void: bool,
+    pub is_invalidated: bool,
 }
 
 #[derive(Debug, Clone)]
 pub enum Incremented {
     To(i64),
-    /// Nothing was changed: the entry has tags, and no verdict.
-    Tagged(Stored),
+    /// Nothing was changed: the entry with this header has tags, which need a [`TagCheck`].
+    Tagged(RawEntry),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TokenAction {
+    /// Make the token last at least this long.
+    Keep(Millis),
+    /// Make a new token, which invalidates the tag's entries.
+    Replace,
+}
+
+impl TokenAction {
+    /// The life that a token needs, and the life that it gets if it is new or has less. That has a
+    /// quarter to spare, so that few writes have to extend it.
+    fn lives(self) -> (Millis, Millis) {
+        match self {
+            Self::Keep(life) => (life, life.saturating_add(life / 4)),
+            Self::Replace => (TOMBSTONE_LIFE, TOMBSTONE_LIFE),
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy)]
 pub struct TagState {
     pub token: Token,
-    /// Microseconds since the tag was invalidated; huge if that is not remembered.
-    pub quiet_for: u64,
+    /// In microseconds. Huge if no invalidation is remembered.
+    pub since_invalidation: u64,
 }
 
-/// Tokens outlast what is asked of them, so that few writes have to lengthen their life.
-fn with_slack(life: Millis) -> Millis {
-    life.saturating_add(life / 4)
+/// All that a store has for one key, for `inspect`.
+pub struct Peeked {
+    pub entry: Option<RawEntry>,
+    /// Of the entry's value, as it is stored.
+    pub value_size: usize,
+    /// With the time by the store's clock.
+    pub lease: Option<(LeaseMark, Millis)>,
+    /// Whether the key holds anything, which may be another client's data.
+    pub exists: bool,
 }
 
 fn not_an_int(key: &Key) -> Error {

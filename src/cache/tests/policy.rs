@@ -1,10 +1,10 @@
 use crate::cache::entry::Timing;
-use crate::cache::policy::{Circumstances, is_refresh_due};
+use crate::cache::policy::{LoadFacts, is_refresh_due};
 use crate::cache::{HotLife, Policy};
 use crate::clock::{FOREVER, LONGEST};
 
-const LOAD: Circumstances =
-    Circumstances { ttl: 10_000, exact_ttl: None, is_null: false, is_hot: false, load_time: 100, written: 5 };
+const LOAD: LoadFacts =
+    LoadFacts { ttl: 10_000, exact_ttl: None, is_null: false, is_hot: false, load_time: 100, written: 5 };
 
 fn exact() -> Policy {
     Policy { jitter: 0.0, ..Policy::default() }
@@ -23,15 +23,15 @@ fn jitter_covers_its_window_and_no_more() {
 fn lives_follow_from_the_options() {
     let hot = Some(HotLife { ttl: 50_000, max_age: 100_000 });
     let cases = [
-        (exact(), Circumstances { is_null: true, ..LOAD }, Some(60_000)),
-        (Policy { null_ttl: 0, ..exact() }, Circumstances { is_null: true, ..LOAD }, None),
-        (Policy::default(), Circumstances { exact_ttl: Some(7), is_null: true, ..LOAD }, Some(7)),
+        (exact(), LoadFacts { is_null: true, ..LOAD }, Some(60_000)),
+        (Policy { null_ttl: 0, ..exact() }, LoadFacts { is_null: true, ..LOAD }, None),
+        (Policy::default(), LoadFacts { exact_ttl: Some(7), is_null: true, ..LOAD }, Some(7)),
         (Policy { stale_ttl: 3, stale_if_error: 5, ..exact() }, LOAD, Some(10_005)),
         (Policy { stale_ttl: FOREVER, ..exact() }, LOAD, Some(10_000 + LONGEST)),
-        (Policy { stale_ttl: FOREVER, ..exact() }, Circumstances { is_null: true, ..LOAD }, Some(120_000)),
-        (Policy { stale_ttl: 5, ..Policy::default() }, Circumstances { ttl: FOREVER, ..LOAD }, Some(FOREVER)),
+        (Policy { stale_ttl: FOREVER, ..exact() }, LoadFacts { is_null: true, ..LOAD }, Some(120_000)),
+        (Policy { stale_ttl: 5, ..Policy::default() }, LoadFacts { ttl: FOREVER, ..LOAD }, Some(FOREVER)),
         (Policy { hot, ..exact() }, LOAD, Some(10_000)),
-        (Policy { hot, ..exact() }, Circumstances { is_hot: true, ..LOAD }, Some(50_000)),
+        (Policy { hot, ..exact() }, LoadFacts { is_hot: true, ..LOAD }, Some(50_000)),
     ];
     for (policy, load, life) in cases {
         assert_eq!(policy.for_load(&load).map(|lifetime| lifetime.life), life, "{policy:?} {load:?}");
@@ -41,7 +41,7 @@ fn lives_follow_from_the_options() {
 #[test]
 fn an_early_refresh_is_weighted_by_the_load_and_certain_in_time() {
     let lead = |load| Policy { early_refresh: 1.0, ..exact() }.for_load(&load).unwrap().timing.lead;
-    let leads = [0, 100, 9_000].map(|load_time| lead(Circumstances { load_time, ..LOAD }));
+    let leads = [0, 100, 9_000].map(|load_time| lead(LoadFacts { load_time, ..LOAD }));
     assert_eq!(leads, [20, 400, 5_000]);
 
     let timing = Timing { lead: 400, ..Timing::default() };

@@ -1,11 +1,14 @@
-//! The Lua scripts and the store over shared memory are two texts of one protocol.
+//! The Lua scripts and the store over shared memory are two implementations of one protocol.
 
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::TestRunner;
 
 use crate::cache::entry::{self, Timing};
-use crate::cache::store::{Begun, Claim, Incremented, RedisStore, SharedStore, Store, Terms, Verdict, Write};
+use crate::cache::store::{
+    CodecKind, Condition, Incremented, LeaseReply, LeaseRequest, LeaseTerms, RedisStore, SharedStore, Store,
+    TagCheck, Write, Written,
+};
 use crate::cache::{Key, payload};
 use crate::clock::{FOREVER, Millis};
 use crate::remote::Client;
@@ -25,16 +28,17 @@ struct Value {
 
 #[derive(Debug, Clone)]
 enum Step {
-    Begin {
+    Acquire {
         lock_ttl: Millis,
         min_fresh: Millis,
         allowance: Millis,
         flags: [bool; 3],
     },
-    /// Each names an earlier `Begin` by how far back it was.
+    /// Each names an earlier `Acquire` by how far back it was.
     Commit(usize, Option<Value>),
-    Abort(usize, Millis),
+    Release(usize, Millis),
     Write(Value),
+    Import(Value),
     Add(Value, bool),
     Increment(i64, Option<bool>),
     Extend,
@@ -55,12 +59,13 @@ fn step() -> impl Strategy<Value = Step> {
     let flags = [0.2, 0.2, 0.2].map(prop::bool::weighted);
     prop_oneof![
         4 => (span(), span(), span(), flags)
-            .prop_map(|(lock_ttl, min_fresh, allowance, flags)| Step::Begin { lock_ttl, min_fresh, allowance, flags }),
+            .prop_map(|(lock_ttl, min_fresh, allowance, flags)| Step::Acquire { lock_ttl, min_fresh, allowance, flags }),
         2 => (0..3usize, prop::option::of(value())).prop_map(|(back, value)| Step::Commit(back, value)),
-        2 => (0..3usize, span()).prop_map(|(back, pause)| Step::Abort(back, pause)),
+        2 => (0..3usize, span()).prop_map(|(back, pause)| Step::Release(back, pause)),
         2 => value().prop_map(Step::Write),
-        1 => (value(), any::<bool>()).prop_map(|(value, voids)| Step::Add(value, voids)),
-        1 => (-1..2i64, any::<Option<bool>>()).prop_map(|(by, verdict)| Step::Increment(by, verdict)),
+        1 => value().prop_map(Step::Import),
+        1 => (value(), any::<bool>()).prop_map(|(value, is_unusable)| Step::Add(value, is_unusable)),
+        1 => (-1..2i64, any::<Option<bool>>()).prop_map(|(by, checked)| Step::Increment(by, checked)),
         1 => Just(Step::Extend),
         1 => Just(Step::Delete),
     ]
@@ -79,26 +84,32 @@ fn write(key: &Key, value: Value, written: Millis) -> Write<'_> {
 }
 
 /// What each step answered, and what a reader saw after it.
-fn transcript(store: &dyn Store, key: &Key, steps: &[Step]) -> Vec<String> {
+fn transcript(store: &(dyn Store + 'static), key: &Key, steps: &[Step]) -> Vec<String> {
     let read = || store.read(&[key], true).remove(0).unwrap();
     let mut leases = vec![([9; 8], [9; 8]); 3];
     store.delete(&[key]);
     let run = |(step, serial): (&Step, u64)| {
-        let seen = read().map(|stored| entry::fingerprint(stored.entry()).to_vec()).unwrap_or_default();
-        let void = |voids: bool| if voids { &seen[..] } else { &[] };
+        let seen = read().map(|raw| entry::fingerprint(raw.bytes()).to_vec()).unwrap_or_default();
+        let unusable = |is_unusable: bool| if is_unusable { &seen[..] } else { &[] };
         let answer = match *step {
-            Step::Begin { lock_ttl, min_fresh, allowance, flags: [is_forced, is_impatient, voids] } => {
+            Step::Acquire { lock_ttl, min_fresh, allowance, flags: [is_forced, takes_over, is_unusable] } => {
                 let (owner, stale_allowance) = (serial.to_le_bytes(), allowance);
-                let terms =
-                    Terms { owner, lock_ttl, min_fresh, stale_allowance, is_forced, wants_payload: true };
+                let terms = LeaseTerms {
+                    owner,
+                    lock_ttl,
+                    min_fresh,
+                    stale_allowance,
+                    is_forced,
+                    wants_payload: true,
+                };
                 match store
-                    .begin(&[Claim { key, void: void(voids), is_impatient }], &terms)
+                    .acquire(&[LeaseRequest { key, unusable: unusable(is_unusable), takes_over }], &terms)
                     .remove(0)
                     .unwrap()
                 {
-                    Begun::Hit(stored) => format!("hit {:?}", stored.entry()),
-                    Begun::Busy => "busy".into(),
-                    Begun::Acquired(generation) => {
+                    LeaseReply::Hit(raw) => format!("hit {:?}", raw.bytes()),
+                    LeaseReply::Busy => "busy".into(),
+                    LeaseReply::Granted(generation) => {
                         leases.insert(0, (generation, owner));
                         format!("acquired {generation:?}")
                     }
@@ -107,21 +118,30 @@ fn transcript(store: &dyn Store, key: &Key, steps: &[Step]) -> Vec<String> {
             Step::Commit(back, value) => {
                 let removal = Write { key, entry: Vec::new(), life: 0 };
                 let write = value.map_or(removal, |value| write(key, value, serial));
-                format!("{:?}", store.commit(&[(leases[back].0, write)]))
+                format!("{:?}", store.write(&[write], Condition::Leased(&[leases[back].0])))
             }
-            Step::Abort(back, pause) => {
-                format!("{:?}", store.abort(&[(leases[back].0, key)], leases[back].1, pause))
+            Step::Release(back, pause) => {
+                format!("{:?}", store.release(&[(leases[back].0, key)], leases[back].1, pause))
             }
-            Step::Write(value) => format!("{:?}", store.write(&[write(key, value, serial)])),
-            Step::Add(value, voids) => {
-                let existing = store.add(&write(key, value, serial), void(voids)).unwrap();
-                format!("{:?}", existing.map(|stored| stored.entry().to_vec()))
+            Step::Write(value) => {
+                format!("{:?}", store.write(&[write(key, value, serial)], Condition::Always))
             }
-            Step::Increment(by, is_void) => {
+            Step::Import(value) => {
+                format!("{:?}", store.write(&[write(key, value, serial)], Condition::Empty))
+            }
+            Step::Add(value, is_unusable) => {
+                let condition = Condition::NotFresh(unusable(is_unusable));
+                match store.write(&[write(key, value, serial)], condition).remove(0).unwrap() {
+                    Written::Conflict(raw) => format!("conflict {:?}", raw.bytes()),
+                    other => format!("{other:?}"),
+                }
+            }
+            Step::Increment(by, is_invalidated) => {
                 let zero = Value { number: Some(0), is_stale: false, is_tagged: false, life: LONG };
-                let verdict = is_void.map(|is_void| Verdict { fingerprint: seen.clone(), is_void });
-                match store.increment(&write(key, zero, serial), by, &verdict.unwrap_or_default()) {
-                    Ok(Incremented::Tagged(stored)) => format!("tagged {:?}", stored.entry()),
+                let checked = is_invalidated
+                    .map(|is_invalidated| TagCheck { fingerprint: seen.clone(), is_invalidated });
+                match store.increment(&write(key, zero, serial), by, &checked.unwrap_or_default()) {
+                    Ok(Incremented::Tagged(raw)) => format!("tagged {:?}", raw.bytes()),
                     other => format!("{other:?}"),
                 }
             }
@@ -131,7 +151,7 @@ fn transcript(store: &dyn Store, key: &Key, steps: &[Step]) -> Vec<String> {
         };
         let left =
             |expires: Millis| (expires != FOREVER).then(|| (expires - crate::clock::now()).div_ceil(LONG));
-        format!("{answer}, then {:?}", read().map(|stored| (stored.entry().to_vec(), left(stored.expires))))
+        format!("{answer}, then {:?}", read().map(|raw| (raw.bytes().to_vec(), left(raw.expires))))
     };
     steps.iter().zip(1..).map(run).collect()
 }
@@ -139,7 +159,7 @@ fn transcript(store: &dyn Store, key: &Key, steps: &[Step]) -> Vec<String> {
 #[test]
 fn redis_and_shared_memory_answer_alike() {
     let (server, segment) = (RedisServer::start(), Segment::anonymous(1 << 20).unwrap());
-    let redis = RedisStore::new(Client::get(segment, &server.dsn()).unwrap());
+    let redis = RedisStore::new(Client::get(segment, &server.dsn()).unwrap(), CodecKind::Native);
     let shared = SharedStore::new(Table::open(segment).unwrap(), 1);
     let key = Key::new(b"", b"key", Priority::Normal, true);
     let agree = |steps: Vec<Step>| {

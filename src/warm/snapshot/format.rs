@@ -1,9 +1,10 @@
 //! A snapshot's file, version 1. Numbers are little-endian, and times are milliseconds since 1970.
 //!
 //! ```text
-//! file   = "PREHEAT\x1A" version(2) is_bare(1) saved_at(8) check record* end
+//! file   = "PREHEAT\x1A" version(2) codec(1) saved_at(8) check record* end
 //! record = name_length(2) entry_length(4) deadline(8) name entry check
 //! end    = 0(2) check
+//! codec  = 0 for native, 1 for json
 //! check  = the CRC-32 of all that is before it, less the other checks
 //! ```
 //!
@@ -13,7 +14,7 @@ use std::io::{self, ErrorKind, Read, Write};
 
 use crc32fast::Hasher;
 
-use crate::cache::entry;
+use crate::cache::{CodecKind, check_name, entry};
 use crate::clock::Millis;
 
 const MAGIC: [u8; 8] = *b"PREHEAT\x1A";
@@ -23,7 +24,7 @@ const LARGEST_ENTRY: u32 = 512 << 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Header {
-    pub is_bare: bool,
+    pub codec: CodecKind,
     pub saved_at: Millis,
 }
 
@@ -45,7 +46,7 @@ impl<W: Write> Writer<W> {
         writer.put(&[
             &MAGIC,
             &VERSION.to_le_bytes(),
-            &[header.is_bare.into()],
+            &[header.codec as u8],
             &header.saved_at.to_le_bytes(),
         ])?;
         Ok(writer)
@@ -86,7 +87,9 @@ impl<R: Read> Reader<R> {
                 "its version is {version}, and this release reads {VERSION}"
             )));
         }
-        let header = Header { is_bare: reader.take()? != [0], saved_at: u64::from_le_bytes(reader.take()?) };
+        let codec =
+            if reader.take()? == [CodecKind::Native as u8] { CodecKind::Native } else { CodecKind::Json };
+        let header = Header { codec, saved_at: u64::from_le_bytes(reader.take()?) };
         reader.check()?;
         Ok((reader, header))
     }
@@ -109,9 +112,7 @@ impl<R: Read> Reader<R> {
         let record =
             Record { name: self.bytes(name_length.into())?, entry: self.bytes(entry_length)?, deadline };
         self.check()?;
-        if crate::cache::check_name("key", &record.name).is_err()
-            || entry::Header::parse(&record.entry).is_none()
-        {
+        if check_name("key", &record.name).is_err() || entry::Header::parse(&record.entry).is_none() {
             return Err(damaged("a record is not a cache entry"));
         }
         Ok(Some(record))
@@ -119,7 +120,7 @@ impl<R: Read> Reader<R> {
 
     fn take<const N: usize>(&mut self) -> io::Result<[u8; N]> {
         let mut bytes = [0; N];
-        self.source.read_exact(&mut bytes).map_err(explained)?;
+        self.source.read_exact(&mut bytes).map_err(eof_as_damage)?;
         self.sum.update(&bytes);
         Ok(bytes)
     }
@@ -128,7 +129,7 @@ impl<R: Read> Reader<R> {
     fn bytes(&mut self, length: u32) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::with_capacity(length.min(1 << 16) as usize);
         if self.source.by_ref().take(length.into()).read_to_end(&mut bytes)? < length as usize {
-            return Err(explained(ErrorKind::UnexpectedEof.into()));
+            return Err(eof_as_damage(ErrorKind::UnexpectedEof.into()));
         }
         self.sum.update(&bytes);
         Ok(bytes)
@@ -136,13 +137,13 @@ impl<R: Read> Reader<R> {
 
     fn check(&mut self) -> io::Result<()> {
         let mut stored = [0; 4];
-        self.source.read_exact(&mut stored).map_err(explained)?;
+        self.source.read_exact(&mut stored).map_err(eof_as_damage)?;
         let matches = u32::from_le_bytes(stored) == self.sum.clone().finalize();
         if matches { Ok(()) } else { Err(damaged("a checksum does not match")) }
     }
 }
 
-fn explained(error: io::Error) -> io::Error {
+fn eof_as_damage(error: io::Error) -> io::Error {
     if error.kind() == ErrorKind::UnexpectedEof { damaged("it is cut short") } else { error }
 }
 

@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 const BATCH_BYTES: usize = 4 << 20;
 
 /// A file that has been checked from end to end. It stays open, so a new snapshot may replace it.
-pub struct Verified<'a> {
+pub struct VerifiedSnapshot<'a> {
     cache: &'a Cache,
     path: &'a Path,
     file: File,
@@ -31,14 +31,13 @@ pub struct Restored {
     pub void: u64,
 }
 
-impl<'a> Verified<'a> {
+impl<'a> VerifiedSnapshot<'a> {
     pub fn open(cache: &'a Cache, path: &'a Path, max_age: Millis) -> Result<Self> {
         let open = || {
             let (file, now) = (File::open(path)?, clock::unix_now());
-            let (mut reader, Header { is_bare, saved_at }) = Reader::new(BufReader::new(&file))?;
-            if is_bare != cache.is_bare() {
-                let codec = if is_bare { "json" } else { "native" };
-                return Err(io::Error::other(format!("it needs a cache with the {codec} codec")));
+            let (mut reader, Header { codec, saved_at }) = Reader::new(BufReader::new(&file))?;
+            if codec != cache.levels.codec {
+                return Err(io::Error::other(format!("it needs a cache with the {} codec", codec.name())));
             }
             let age = now.saturating_sub(saved_at);
             if age > max_age {
@@ -70,13 +69,13 @@ impl<'a> Verified<'a> {
                 batch.extend(record);
             }
             done += batch.len() as u64;
-            self.store(batch, trusts_tags, &mut restored)?;
+            self.import(batch, trusts_tags, &mut restored)?;
             progress(done)?;
         }
         Ok(restored)
     }
 
-    fn store(&self, batch: Vec<Record>, trusts_tags: bool, restored: &mut Restored) -> Result<()> {
+    fn import(&self, batch: Vec<Record>, trusts_tags: bool, restored: &mut Restored) -> Result<()> {
         let (now, mut imports) = (clock::unix_now(), Vec::with_capacity(batch.len()));
         for Record { name, entry, deadline } in batch {
             match if deadline == FOREVER { FOREVER } else { deadline.saturating_sub(now).min(LONGEST) } {
@@ -88,7 +87,7 @@ impl<'a> Verified<'a> {
             match outcome {
                 Imported::Stored => restored.stored += 1,
                 Imported::Kept => restored.kept += 1,
-                Imported::Void => restored.void += 1,
+                Imported::Invalidated => restored.void += 1,
             }
         }
         Ok(())

@@ -1,4 +1,4 @@
-//! Entries staged in a local file, to refill a cold store without the database.
+//! Entries saved in a local file, to refill a cold store without the database.
 
 mod format;
 mod load;
@@ -10,8 +10,10 @@ use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-pub use load::Verified;
-pub use save::Saving;
+pub use load::VerifiedSnapshot;
+pub use save::SnapshotWriter;
+// The names that `ext` still uses.
+pub use {SnapshotWriter as Saving, VerifiedSnapshot as Verified};
 
 use crate::error::{Error, quoted};
 

@@ -13,58 +13,58 @@ use crate::clock::{self, FOREVER};
 use crate::error::{Error, Result};
 use crate::os;
 
-pub struct Saving<'a> {
+pub struct SnapshotWriter<'a> {
     cache: &'a Cache,
     path: &'a Path,
     /// A dry run has none.
-    draft: Option<(Draft, Writer<BufWriter<File>>)>,
-    waiting: Vec<Key>,
+    temp: Option<(TempFile, Writer<BufWriter<File>>)>,
+    pending: Vec<Key>,
     pub entries: u64,
 }
 
 /// A file beside the snapshot, which is removed unless it has taken the snapshot's place.
-struct Draft(PathBuf);
+struct TempFile(PathBuf);
 
-impl Drop for Draft {
+impl Drop for TempFile {
     fn drop(&mut self) {
         let _ = fs::remove_file(&self.0);
     }
 }
 
-impl<'a> Saving<'a> {
+impl<'a> SnapshotWriter<'a> {
     pub fn begin(cache: &'a Cache, path: &'a Path, is_dry: bool) -> Result<Self> {
         let create = || {
             if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
                 return Err(io::Error::other("it is not a regular file"));
             }
-            let draft = path.with_added_extension(format!("{:016x}.tmp", os::random()));
+            let temp = path.with_added_extension(format!("{:016x}.tmp", os::random()));
             // Cached values are often private.
-            let file = File::options().write(true).create_new(true).mode(0o600).open(&draft)?;
-            let header = Header { is_bare: cache.is_bare(), saved_at: clock::unix_now() };
-            Ok((Draft(draft), Writer::new(BufWriter::with_capacity(1 << 16, file), header)?))
+            let file = File::options().write(true).create_new(true).mode(0o600).open(&temp)?;
+            let header = Header { codec: cache.levels.codec, saved_at: clock::unix_now() };
+            Ok((TempFile(temp), Writer::new(BufWriter::with_capacity(1 << 16, file), header)?))
         };
-        let draft = (!is_dry).then(create).transpose().map_err(|error| unwritable(path, &error))?;
-        Ok(Self { cache, path, draft, waiting: Vec::new(), entries: 0 })
+        let temp = (!is_dry).then(create).transpose().map_err(|error| unwritable(path, &error))?;
+        Ok(Self { cache, path, temp, pending: Vec::new(), entries: 0 })
     }
 
     /// True if a batch was written.
     pub fn push(&mut self, key: Key) -> Result<bool> {
-        self.waiting.push(key);
-        if self.waiting.len() < BATCH { Ok(false) } else { self.flush().map(|()| true) }
+        self.pending.push(key);
+        if self.pending.len() < BATCH { Ok(false) } else { self.flush().map(|()| true) }
     }
 
     /// The number of entries, and of bytes written.
     pub fn finish(mut self) -> Result<(u64, u64)> {
         self.flush()?;
-        let Some((draft, writer)) = self.draft else { return Ok((self.entries, 0)) };
+        let Some((temp, writer)) = self.temp else { return Ok((self.entries, 0)) };
         let finish = || {
-            // A timer that fires just after Redis lost everything must not destroy the way back.
+            // A timer that fires just after Redis lost everything must not replace the only good snapshot.
             if self.entries == 0 && fs::metadata(self.path).is_ok_and(|old| old.len() > 0) {
                 return Err(io::Error::other("there is no entry to save, so the old file was kept"));
             }
             let file = writer.finish()?.into_inner()?;
             file.sync_all()?;
-            fs::rename(&draft.0, self.path)?;
+            fs::rename(&temp.0, self.path)?;
             File::open(self.path.with_file_name("."))?.sync_all()?;
             Ok((self.entries, file.metadata()?.len()))
         };
@@ -72,17 +72,17 @@ impl<'a> Saving<'a> {
     }
 
     fn flush(&mut self) -> Result<()> {
-        let keys = mem::take(&mut self.waiting);
+        let keys = mem::take(&mut self.pending);
         let entries = self.cache.export(&keys.iter().collect::<Vec<_>>())?;
         let (unix_now, now) = (clock::unix_now(), clock::now());
-        for (key, found) in keys.iter().zip(entries).filter_map(|(key, found)| Some((key, found?))) {
-            let deadline = match found.fresh_until() {
+        for (key, hit) in keys.iter().zip(entries).filter_map(|(key, hit)| Some((key, hit?))) {
+            let deadline = match hit.expires() {
                 FOREVER => FOREVER,
-                until => (unix_now + until + found.timing().grace).saturating_sub(now),
+                expires => (unix_now + expires).saturating_sub(now),
             };
-            if let Some((_, writer)) = &mut self.draft {
+            if let Some((_, writer)) = &mut self.temp {
                 writer
-                    .add(key.name(), found.entry(), deadline)
+                    .add(key.name(), hit.entry(), deadline)
                     .map_err(|error| unwritable(self.path, &error))?;
             }
             self.entries += 1;

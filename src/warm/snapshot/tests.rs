@@ -3,11 +3,12 @@ use std::io;
 use proptest::prelude::*;
 
 use super::format::{Header, Reader, Record, Writer};
+use crate::cache::CodecKind;
 use crate::cache::entry::{self, Contents, Timing};
 use crate::clock::FOREVER;
 use crate::testing::seeded;
 
-const HEADER: Header = Header { is_bare: false, saved_at: 1_767_225_600_000 };
+const HEADER: Header = Header { codec: CodecKind::Native, saved_at: 1_767_225_600_000 };
 
 fn write(records: &[Record]) -> Vec<u8> {
     let mut writer = Writer::new(Vec::new(), HEADER).unwrap();

@@ -1,5 +1,5 @@
 --TEST--
-Tags reach other hosts, and a token that Redis loses voids its keys for good
+Tags reach other hosts, and a token that Redis loses invalidates its keys for good
 --SKIPIF--
 <?php needsRedis();
 --FILE--

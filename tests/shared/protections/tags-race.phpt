@@ -1,5 +1,5 @@
 --TEST--
-After tagged writes have raced with invalidations, one more voids them all
+After tagged writes have raced with invalidations, one more invalidates them all
 --FILE--
 <?php
 $cache = newCache();

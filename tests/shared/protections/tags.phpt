@@ -1,5 +1,5 @@
 --TEST--
-Invalidating a tag voids every key that has it, at every level
+Invalidating a tag makes every key that has it a miss, at every level
 --FILE--
 <?php
 $cache = newCache();
@@ -18,7 +18,7 @@ same(['x' => 1, 'y' => null, 'other' => 'd'], $cache->getMany(array_keys($all)))
 same([false, null], [$cache->has('page'), $cache->ttl('page')]);
 same('new', $cache->remember('page', null, fn($key, $entry) => $entry->addTags('row:1') ? 'new' : null));
 same('new', $cache->get('page'));
-check($cache->add('product', 'added'), 'a void entry does not stop add');
+check($cache->add('product', 'added'), 'an invalidated entry does not stop add');
 
 same([2, false], [$cache->increment('x'), $cache->add('x', 0)]);
 $cache->invalidateTags('row:2', '3');

@@ -1,5 +1,5 @@
 --TEST--
-update() voids or replaces its entry, safely against loads and other updates
+update() deletes or replaces its entry, safely against loads and other updates
 --FILE--
 <?php
 $cache = newCache(lockTtl: 600, lockWait: 60);

@@ -13,13 +13,13 @@ $cache->set('forever', 1, INF);
 $cache->set('newer', 'old');
 $cache->set('loading', 'old');
 $cache->set('kept tag', 1, tags: ['a']);
-$cache->set('voided tag', 1, tags: ['a', 'b']);
-$cache->set('voided before', 1, tags: ['c']);
+$cache->set('invalidated tag', 1, tags: ['a', 'b']);
+$cache->set('invalidated before', 1, tags: ['c']);
 $cache->invalidateTags('c');
 same(608, $snapshot->save()['entries']);
 same(0o600, fileperms($path) & 0o777);
 
-$cache->delete('forever', 'loading', 'kept tag', 'voided tag', ...array_map(strval(...), array_keys($values)));
+$cache->delete('forever', 'loading', 'kept tag', 'invalidated tag', ...array_map(strval(...), array_keys($values)));
 $cache->set('newer', 'new');
 $cache->invalidateTags('b');
 $left = 1000 - 0.2;
@@ -29,11 +29,11 @@ $cache->remember('loading', null, function () use ($snapshot, $counts) {
     return 'new';
 });
 same($values, $cache->getMany(array_keys($values)));
-same(['newer' => 'new', 'loading' => 'new', 'kept tag' => 1], $cache->getMany(['newer', 'loading', 'kept tag', 'voided tag']));
+same(['newer' => 'new', 'loading' => 'new', 'kept tag' => 1], $cache->getMany(['newer', 'loading', 'kept tag', 'invalidated tag']));
 between(900, $left + 0.01, $cache->ttl('null'));
 same(INF, $cache->ttl('forever'));
 
-// A store that has lost the tags cannot vouch for them.
+// A store that has lost the tags cannot show that they are unchanged.
 $cache->clear();
 same([606, 0, 0, 2], $counts($snapshot->load()));
 same([2, 606, 0, 0], $counts($snapshot->load(trustTags: true)));

@@ -4,7 +4,7 @@ local LEASE_FIELDS, LEASE_LENGTH = '<c8c8I6I6', 31
 local HAS_GRACE, HAS_LEAD, HAS_TAGS = 1, 2, 4
 local FOREVER = math.huge
 
--- An empty argument is a span that never ends.
+-- A duration in milliseconds. An empty argument means forever.
 local function span(argument)
   return argument == '' and FOREVER or tonumber(argument)
 end
@@ -14,7 +14,7 @@ local function micros()
   return time[1] * 1000000 + time[2]
 end
 
-local function store(key, bytes, life)
+local function set(key, bytes, life)
   if life == FOREVER then
     redis.call('SET', key, bytes)
   else
@@ -51,8 +51,8 @@ local function parse_entry(bytes, left)
   } or nil
 end
 
--- The lease and the entry that a key holds. An entry that starts with `void` counts as none.
-local function open(key, bytes, void)
+-- The lease and the entry that a key holds. An entry that starts with `unusable` counts as none.
+local function parse_value(key, bytes, unusable)
   if not bytes then
     return nil, nil
   end
@@ -62,7 +62,7 @@ local function open(key, bytes, void)
     lease = { generation = generation, owner = owner, deadline = deadline }
     bytes, left = bytes:sub(LEASE_LENGTH + 1), left - padding
   end
-  if void ~= '' and bytes:sub(1, #void) == void then
+  if unusable ~= '' and bytes:sub(1, #unusable) == unusable then
     return lease, nil
   end
   return lease, parse_entry(bytes, left)
@@ -73,17 +73,18 @@ local function read_all()
   return redis.call('MGET', unpack(KEYS))
 end
 
-local function mark(generation, owner, deadline, padding)
+local function lease_mark(generation, owner, deadline, padding)
   return LEASE .. struct.pack(LEASE_FIELDS, generation, owner, deadline, padding)
 end
 
 -- Writes a lease, over the old entry if there is one. The key lives at least `life`.
-local function hold(key, generation, owner, deadline, entry, life)
+local function set_lease(key, generation, owner, deadline, entry, life)
   local left = entry and entry.left or life
-  local lease = mark(generation, owner, deadline, math.max(0, life - left))
-  store(key, entry and lease .. entry.bytes or lease, math.max(life, left))
+  local lease = lease_mark(generation, owner, deadline, math.max(0, life - left))
+  set(key, entry and lease .. entry.bytes or lease, math.max(life, left))
 end
 
-local function found(bytes, entry)
+-- Bytes of an entry with its time left, which is -1 for forever, as from PTTL.
+local function entry_reply(bytes, entry)
   return { bytes, entry.left == FOREVER and -1 or entry.left }
 end

@@ -1,4 +1,5 @@
--- Gives a new life to the entry that starts with ARGV[1]. One under a lease starts otherwise.
+-- Store::extend. Sets the TTL of the entry that starts with ARGV[1]. A leased key starts with its
+-- lease, so it never matches.
 if redis.call('GETRANGE', KEYS[1], 0, #ARGV[1] - 1) ~= ARGV[1] then
   return 0
 end

@@ -1,61 +1,62 @@
 //! Waiting for another caller's load.
 //!
-//! A commit on this host wakes its waiters itself, and one elsewhere does through the listener.
-//! Behind that, one waiter at a time asks the store, so a lost wake-up or a dead holder is noticed.
+//! A commit on this host wakes its waiters itself, and the listener does for one on another host.
+//! One waiter at a time also polls the store, so a lost wake-up or a dead holder is noticed.
 
-use super::{Cache, Key};
+use crate::cache::levels::StoreRole;
+use crate::cache::{Cache, Key};
 use crate::clock::{self, Millis};
 use crate::error::{Error, Result, quoted};
 use crate::metrics::Counter;
 use crate::shm::Changes;
 
-/// Polling adds at most this share of the time already waited.
-const POLLS_A_WAIT: Millis = 16;
+/// The pause between polls is the time already waited, divided by this.
+const POLL_DIVISOR: Millis = 16;
 const LONGEST_PAUSE: Millis = 50;
 
-pub(super) struct Wait<'a> {
+pub struct Waiter<'a> {
     cache: &'a Cache,
     began: Option<Millis>,
 }
 
-/// How far a key had changed before the store was asked, there and in the stand-in.
+/// A key's change counts for each [`StoreRole`], from before the store was asked, so no wake-up is missed.
 #[derive(Clone, Copy)]
-pub(super) struct Seen([Changes; 2]);
+pub struct SeenChanges([Changes; 2]);
 
-impl<'a> Wait<'a> {
+impl<'a> Waiter<'a> {
     pub fn new(cache: &'a Cache) -> Self {
         Self { cache, began: None }
     }
 
-    pub fn look(&self, key: &Key) -> Seen {
+    pub fn changes_of(&self, key: &Key) -> SeenChanges {
         let levels = self.cache.levels;
-        Seen([false, true].map(|stands_in| levels.table.changes(&levels.signal_key(key, stands_in))))
+        SeenChanges(StoreRole::BOTH.map(|role| levels.table.changes(&levels.wait_key(key, role))))
     }
 
     /// Returns when it is worth asking the store again.
-    pub fn for_key(&mut self, key: &Key, seen: Seen, stands_in: bool) -> Result<()> {
+    pub fn wait(&mut self, key: &Key, seen: SeenChanges, role: StoreRole) -> Result<()> {
         let levels = self.cache.levels;
         if self.began.is_none() {
             levels.metrics.count(Counter::LeaseWaits, 1);
         }
-        let (signal, seen) = (levels.signal_key(key, stands_in), seen.0[usize::from(stands_in)]);
+        let (wait_key, seen) = (levels.wait_key(key, role), seen.0[role as usize]);
         loop {
             let left = self.time_left(key)?;
             let waited = self.began.map_or(0, |began| clock::now() - began);
-            let pause = (waited / POLLS_A_WAIT).clamp(1, LONGEST_PAUSE).min(left);
-            levels.table.wait(&signal, seen, clock::duration(pause))?;
+            let pause = (waited / POLL_DIVISOR).clamp(1, LONGEST_PAUSE).min(left);
+            levels.table.wait(&wait_key, seen, clock::duration(pause))?;
             let now = clock::now();
             let is_last_chance = pause == left;
-            if levels.table.changes(&signal) != seen
+            if levels.table.changes(&wait_key) != seen
                 || is_last_chance
-                || levels.table.take_turn(&signal, now, now + pause)
+                || levels.table.take_turn(&wait_key, now, now + pause)
             {
                 return Ok(());
             }
         }
     }
 
-    pub fn has_begun(&self) -> bool {
+    pub fn has_waited(&self) -> bool {
         self.began.is_some()
     }
 

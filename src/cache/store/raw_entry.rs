@@ -1,10 +1,11 @@
-//! An entry's bytes on their way to a reader.
+//! An entry's bytes and deadline, not parsed yet. The bytes stay in the buffer that they were read into.
 
 use std::cell::Cell;
 use std::mem;
 use std::ops::Range;
 use std::rc::Rc;
 
+use crate::cache::entry::Contents;
 use crate::clock::Millis;
 use crate::remote::Replies;
 use crate::shm::{self, Meta, Table, VersionStamp};
@@ -15,7 +16,7 @@ const LARGEST_SPARE: usize = 256 << 10;
 thread_local!(static SPARE: Cell<Vec<u8>> = const { Cell::new(Vec::new()) });
 
 #[derive(Debug, Clone)]
-pub struct Stored {
+pub struct RawEntry {
     buffer: Buffer,
     entry: Range<usize>,
     /// By this host's clock.
@@ -29,7 +30,7 @@ enum Buffer {
     Replies(Rc<Replies>),
 }
 
-impl Stored {
+impl RawEntry {
     pub fn new(entry: Vec<u8>, expires: Millis) -> Self {
         Self { entry: 0..entry.len(), buffer: Buffer::Own(entry), expires }
     }
@@ -52,6 +53,14 @@ impl Stored {
         Some((Self { buffer: Buffer::Own(buffer), entry, expires: meta.expires }, meta, version_stamp))
     }
 
+    /// Takes off the lease in front of the entry, if any. `None` if no live entry is left.
+    #[inline]
+    pub fn without_lease(mut self, now: Millis) -> Option<Self> {
+        let (entry, expires) = Contents::of(self.bytes(), self.expires, now).entry?;
+        self.narrow(entry.len(), expires);
+        Some(self)
+    }
+
     /// Keeps only the last `length` bytes.
     #[inline]
     pub fn narrow(&mut self, length: usize, expires: Millis) {
@@ -59,7 +68,7 @@ impl Stored {
     }
 
     #[inline]
-    pub fn entry(&self) -> &[u8] {
+    pub fn bytes(&self) -> &[u8] {
         match &self.buffer {
             Buffer::Own(bytes) => &bytes[self.entry.clone()],
             Buffer::Replies(replies) => &replies.bytes()[self.entry.clone()],
@@ -67,7 +76,7 @@ impl Stored {
     }
 }
 
-impl Drop for Stored {
+impl Drop for RawEntry {
     #[inline]
     fn drop(&mut self) {
         if let Buffer::Own(buffer) = &mut self.buffer {

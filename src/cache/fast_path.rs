@@ -1,7 +1,7 @@
-//! The short way to the commonest hit in shared memory: fresh, untagged and under no lease.
+//! The fast path for the commonest hit in shared memory: fresh, untagged and not leased.
 //!
-//! It borrows and keeps everything in registers, where `read` builds a [`Found`](super::Found) and
-//! takes twice as long. Whatever it declines goes that way.
+//! It borrows and keeps everything in registers, where `read` builds a [`Hit`](super::Hit) and takes
+//! twice as long. Whatever it declines goes to `read`.
 
 use super::entry::Header;
 use super::{Cache, Validator, check_name};
@@ -10,7 +10,7 @@ use crate::shm;
 
 const LARGEST_KEPT: usize = 256 << 10;
 
-/// Buffers that one cache uses again for each read.
+/// Buffers that one cache reuses for each read.
 #[derive(Default)]
 pub struct Scratch {
     /// Keeps the prefix from one read to the next.
@@ -25,7 +25,7 @@ impl Scratch {
 }
 
 impl Cache {
-    /// The payload, and the validator for a copy of it.
+    /// The payload, and the validator for its decoded value.
     #[inline(always)]
     pub fn read_plainly<'a>(&self, name: &[u8], scratch: &'a mut Scratch) -> Option<(&'a [u8], Validator)> {
         check_name("key", name).ok().filter(|()| self.may_keep_locally(name))?;
@@ -41,8 +41,8 @@ impl Cache {
         let record = self.levels.table.read(&shm::Key::new(space, &scratch.key), now, &mut scratch.entry)?;
         let header = Header::parse(record.value)?;
         let until = record.meta.expires.saturating_sub(header.timing.grace + header.timing.lead + COARSE_LAG);
-        let is_plain = !header.has_tags() && !header.timing.is_extendable;
-        (is_plain && record.meta.epoch == epoch && now < until)
+        let is_simple = !header.has_tags() && !header.timing.is_extendable;
+        (is_simple && record.meta.epoch == epoch && now < until)
             .then(|| (&record.value[header.length..], Validator::new(record.version_stamp, epoch, until)))
     }
 }

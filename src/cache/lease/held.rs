@@ -6,8 +6,9 @@ use std::collections::HashSet;
 use std::ptr;
 use std::rc::Rc;
 
-use super::entry::Token;
-use super::{Key, Levels};
+use crate::cache::entry::Token;
+use crate::cache::levels::StoreRole;
+use crate::cache::{Key, Levels};
 use crate::clock::Millis;
 use crate::error::{Error, Result};
 use crate::os;
@@ -23,10 +24,11 @@ pub struct Context {
 }
 
 /// The leases of one load.
-pub(super) struct Held {
-    pub levels: &'static Levels,
-    pub owner: Token,
+pub(super) struct LeaseSet {
+    levels: &'static Levels,
+    owner: Token,
     pub leases: Vec<Lease>,
+    /// The keys of a batch, for nested loads to look up.
     index: OnceCell<HashSet<Vec<u8>>>,
     forks: u32,
 }
@@ -34,26 +36,21 @@ pub(super) struct Held {
 pub(super) struct Lease {
     pub key: Key,
     pub generation: Token,
-    pub place: Place,
+    /// `None` if no store could be used: nobody waits for this load, and its value is not kept.
+    pub store: Option<StoreRole>,
+    /// The fallback store's limit on the value's life.
+    pub max_life: Option<Millis>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Place {
-    Store,
-    /// Shared memory instead of Redis, which may keep the value this long.
-    StandIn(Millis),
-    /// No store could be used, so the load is not protected and not kept.
-    Nowhere,
-}
-
+/// A load whose loader is running.
 struct Holder {
-    held: Rc<Held>,
+    set: Rc<LeaseSet>,
     context: Context,
 }
 
 thread_local!(static HOLDERS: RefCell<Vec<Holder>> = const { RefCell::new(Vec::new()) });
 
-impl Held {
+impl LeaseSet {
     pub fn new(levels: &'static Levels, owner: Token, leases: Vec<Lease>) -> Rc<Self> {
         Rc::new(Self { levels, owner, leases, index: OnceCell::new(), forks: os::fork_count() })
     }
@@ -64,31 +61,30 @@ impl Held {
     }
 
     pub fn register(self: &Rc<Self>, context: Context) {
-        let holder = Holder { held: Rc::clone(self), context };
+        let holder = Holder { set: Rc::clone(self), context };
         HOLDERS.with_borrow_mut(|holders| holders.push(holder));
     }
 
     pub fn unregister(self: &Rc<Self>) {
-        HOLDERS.with_borrow_mut(|holders| holders.retain(|holder| !Rc::ptr_eq(&holder.held, self)));
+        HOLDERS.with_borrow_mut(|holders| holders.retain(|holder| !Rc::ptr_eq(&holder.set, self)));
     }
 
-    /// Gives the chosen leases back. If that fails, they run out by themselves.
-    pub fn abort(&self, pause: Millis, is_chosen: impl Fn(usize) -> bool) {
+    /// The leases that are in one store, with their indices.
+    pub fn in_store(&self, role: StoreRole) -> impl Iterator<Item = (usize, &Lease)> {
+        self.leases.iter().enumerate().filter(move |(_, lease)| lease.store == Some(role))
+    }
+
+    /// Releases the chosen leases and wakes their waiters. If that fails, the leases expire by themselves.
+    pub fn release(&self, pause: Millis, is_chosen: impl Fn(usize) -> bool) {
         if self.is_inherited() {
             return;
         }
-        for stands_in in [false, true] {
-            let leases = self.leases.iter().enumerate().filter(|(index, lease)| {
-                lease.place != Place::Nowhere
-                    && stands_in == (lease.place != Place::Store)
-                    && is_chosen(*index)
-            });
+        for role in StoreRole::BOTH {
+            let leases = self.in_store(role).filter(|(index, _)| is_chosen(*index));
             let leases: Vec<_> = leases.map(|(_, lease)| (lease.generation, &lease.key)).collect();
             if !leases.is_empty() {
-                self.levels.store_or_stand_in(stands_in).abort(&leases, self.owner, pause);
-                leases
-                    .iter()
-                    .for_each(|(_, key)| self.levels.table.wake(&self.levels.signal_key(key, stands_in)));
+                self.levels.store(role).release(&leases, self.owner, pause);
+                leases.iter().for_each(|(_, key)| self.levels.table.wake(&self.levels.wait_key(key, role)));
             }
         }
     }
@@ -109,14 +105,14 @@ impl Held {
     }
 }
 
-/// Who on this thread is loading the key, of those that could not go on while `asking` waits.
-pub(super) fn blocked_holder(levels: &Levels, key: &Key, asking: Context) -> Option<Context> {
+/// The context on this thread that is loading the key and could not finish if `asking` waited for it.
+pub fn blocked_holder(levels: &Levels, key: &Key, asking: Context) -> Option<Context> {
     HOLDERS.with_borrow(|holders| {
         let is_blocked =
             |holder: &&Holder| asking.coroutine.is_none() || asking.coroutine == holder.context.coroutine;
         let holders = holders.iter().rev().filter(is_blocked);
         let mut holders =
-            holders.filter(|holder| !holder.held.is_inherited() && holder.held.covers(levels, key));
+            holders.filter(|holder| !holder.set.is_inherited() && holder.set.covers(levels, key));
         holders
             .clone()
             .find(|holder| holder.context == asking)
@@ -125,7 +121,7 @@ pub(super) fn blocked_holder(levels: &Levels, key: &Key, asking: Context) -> Opt
     })
 }
 
-/// Fails if the loads that `context` has registered lie too deep inside one another.
+/// Fails if the loads that `context` has registered are nested too deep.
 pub(super) fn check_nesting(context: Context) -> Result<()> {
     let nested =
         HOLDERS.with_borrow(|holders| holders.iter().filter(|holder| holder.context == context).count());
@@ -137,9 +133,9 @@ pub(super) fn check_nesting(context: Context) -> Result<()> {
     Ok(())
 }
 
-/// At the end of a request: gives back the leases of loaders that never returned.
+/// At the end of a request: releases the leases of loaders that never returned.
 pub fn abort_abandoned() {
     for holder in HOLDERS.take() {
-        holder.held.abort(0, |_| true);
+        holder.set.release(0, |_| true);
     }
 }

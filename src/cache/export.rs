@@ -1,0 +1,140 @@
+//! Export and import of entries, for snapshots and coverage checks. They go straight to the main store,
+//! so no tracker or counter sees them.
+
+use std::collections::HashMap;
+
+use super::entry::{self, Header, Token};
+use super::hit::Level;
+use super::levels::StoreRole;
+use super::store::{Condition, Write, Written};
+use super::{Cache, Hit, Key, payload, tags};
+use crate::clock::{self, Millis};
+use crate::error::Result;
+
+/// The start of the keys of locks, stock and the like, which a short prefix would match too.
+const OWN_KEYS: &[u8] = b"preheat-";
+
+/// An entry on its way back into the store.
+pub struct Import {
+    pub key: Key,
+    pub entry: Vec<u8>,
+    pub life: Millis,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Imported {
+    Stored,
+    /// The key holds something already, or is being loaded.
+    Kept,
+    /// A tag has been invalidated, or nothing shows that it has not.
+    Invalidated,
+}
+
+impl Cache {
+    /// Visits every key under the prefix, some perhaps twice. Not all of them hold entries.
+    pub fn scan(&self, mut visit: impl FnMut(Key) -> Result<()>) -> Result<()> {
+        let prefix = &self.levels.prefix;
+        self.levels.scan(prefix, |full| match self.key(&full[prefix.len()..]) {
+            Ok(key) if prefix.starts_with(OWN_KEYS) || !full.starts_with(OWN_KEYS) => visit(key),
+            _ => Ok(()),
+        })
+    }
+
+    /// Each key's entry, fresh or stale, unless a tag was invalidated. A failure of the store is an error.
+    pub fn export(&self, keys: &[&Key]) -> Result<Vec<Option<Hit>>> {
+        let entries = self.read_store(keys)?;
+        let names = entries.iter().flatten().flat_map(|hit| hit.tags()).map(|(name, _)| name);
+        let tokens = self.read_tokens(&tags::distinct(names))?;
+        let is_valid = |hit: &Hit| {
+            is_value(hit.payload())
+                && hit.tags().all(|(name, token)| tokens.get(name).is_some_and(|known| known.0 == token))
+        };
+        Ok(entries.into_iter().map(|hit| hit.filter(is_valid)).collect())
+    }
+
+    /// Whether each key is fresh in the store for longer than `min_fresh`.
+    pub fn are_fresh(&self, keys: &[&Key], min_fresh: Millis) -> Result<Vec<bool>> {
+        let (entries, now) = (self.export(keys)?, clock::now());
+        let is_fresh = |hit: Hit| hit.fresh_left(now) > min_fresh.min(clock::LONGEST);
+        Ok(entries.into_iter().map(|hit| hit.is_some_and(is_fresh)).collect())
+    }
+
+    /// How many of the keys a read would answer without a load. With `preload`, this host keeps them.
+    pub fn count_covered(&self, keys: &[&Key], preload: bool) -> Result<usize> {
+        let are_fresh = self.are_fresh(keys, 0)?;
+        let fresh: Vec<&Key> =
+            keys.iter().zip(&are_fresh).filter(|pair| *pair.1).map(|pair| *pair.0).collect();
+        if preload {
+            self.look_up(&fresh, true)?;
+        }
+        Ok(keys.iter().zip(are_fresh).filter(|(key, is_fresh)| *is_fresh || self.is_ruled_out(key)).count())
+    }
+
+    /// Stores each entry whose key holds nothing, and whose tags still have its tokens.
+    ///
+    /// A tag that the store has lost may have been invalidated. `trusts_tags` assumes that it was not.
+    pub fn import(&self, imports: &[Import], trusts_tags: bool) -> Result<Vec<Imported>> {
+        let headers: Vec<Option<Header>> =
+            imports.iter().map(|import| Header::parse(&import.entry)).collect();
+        let parsed = imports.iter().zip(&headers).filter_map(|(import, header)| Some((import, (*header)?)));
+        let tagged = parsed.filter(|(_, header)| header.has_tags());
+        let life = tagged.clone().map(|(import, _)| import.life).max().unwrap_or(0);
+        let names = tagged.flat_map(|(import, header)| header.tags(&import.entry)).map(|(name, _)| name);
+        let names = tags::distinct(names);
+        if trusts_tags {
+            self.tokens(StoreRole::Main, &names, life).into_iter().try_for_each(|state| state.map(drop))?;
+        }
+        let tokens = self.read_tokens(&names)?;
+        let current = |(name, token): (_, Token)| {
+            let &(current, invalidated_at): &(Token, u64) = tokens.get(name)?;
+            (current == token || (trusts_tags && invalidated_at == 0)).then_some((name, current))
+        };
+        let (mut indices, mut writes, mut existing) = (Vec::new(), Vec::new(), Vec::new());
+        for (index, (Import { key, entry, life }, header)) in imports.iter().zip(headers).enumerate() {
+            let Some(header) = header else { continue };
+            let Some(tags) = header.tags(entry).map(current).collect::<Option<Vec<_>>>() else { continue };
+            let payload = &entry[header.length..];
+            existing.extend((!payload::is_null(payload)).then_some(key));
+            writes.push(Write { key, entry: entry::encode(&header.timing, &tags, payload), life: *life });
+            indices.push(index);
+        }
+        self.add_to_filter(&existing)?;
+        let results = self.levels.main_store().write(&writes, Condition::Empty);
+        let written =
+            writes.iter().zip(&results).filter(|(_, result)| !matches!(result, Ok(Written::Refused)));
+        self.levels.invalidate_local(&written.map(|(write, _)| write.key).collect::<Vec<_>>());
+        let mut outcomes = vec![Imported::Invalidated; imports.len()];
+        for (index, result) in indices.into_iter().zip(results) {
+            outcomes[index] = if result?.is_done() { Imported::Stored } else { Imported::Kept };
+        }
+        Ok(outcomes)
+    }
+
+    fn read_store(&self, keys: &[&Key]) -> Result<Vec<Option<Hit>>> {
+        if keys.is_empty() {
+            return Ok(Vec::new());
+        }
+        let awaiting_replay = self.levels.awaiting_replay(keys.iter().copied());
+        let replies = self.levels.main_store().read(keys, true).into_iter().enumerate();
+        let parse = |raw| Hit::parse(raw, Level::Remote, None);
+        replies
+            .map(|(index, reply)| Ok(reply?.filter(|_| awaiting_replay.check(index).is_ok()).and_then(parse)))
+            .collect()
+    }
+
+    /// The token of each tag that has one, and when it was invalidated: zero for never.
+    fn read_tokens(&self, names: &[&[u8]]) -> Result<HashMap<Vec<u8>, (Token, u64)>> {
+        let tokens = self.with_tag_keys(names, |keys| self.read_store(keys))?;
+        let read =
+            |(name, hit): (&&[u8], Option<Hit>)| Some((name.to_vec(), payload::read_token(hit?.payload())?));
+        Ok(names.iter().zip(tokens).filter_map(read).collect())
+    }
+}
+
+/// False for a tag's token, and for what the json codec reads from a key that holds no JSON.
+fn is_value(payload: &[u8]) -> bool {
+    match payload {
+        [payload::JSON, text @ ..] => serde_json::from_slice::<serde_core::de::IgnoredAny>(text).is_ok(),
+        _ => payload::read_token(payload).is_none(),
+    }
+}

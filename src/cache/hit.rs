@@ -1,0 +1,87 @@
+//! An entry that a read found, with its header parsed.
+
+use super::entry::{self, Header, Timing, Token};
+use super::store::RawEntry;
+use super::validator::Validator;
+use crate::clock::{COARSE_LAG, Millis};
+
+/// Where an entry was found.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Level {
+    Shared,
+    Remote,
+    /// Shared memory, only because Redis failed: the fallback store, or the near cache's last copy.
+    Fallback,
+}
+
+/// It may be stale, and its value is not decoded yet.
+pub struct Hit {
+    raw: RawEntry,
+    header: Header,
+    pub(super) level: Level,
+    /// Only for an entry that shared memory holds.
+    pub(super) validator: Option<Validator>,
+}
+
+impl Hit {
+    #[inline]
+    pub(super) fn parse(raw: RawEntry, level: Level, validator: Option<Validator>) -> Option<Self> {
+        Some(Self { header: Header::parse(raw.bytes())?, raw, level, validator })
+    }
+
+    pub fn entry(&self) -> &[u8] {
+        self.raw.bytes()
+    }
+
+    /// When its stale window ends.
+    pub fn expires(&self) -> Millis {
+        self.raw.expires
+    }
+
+    #[inline]
+    pub fn payload(&self) -> &[u8] {
+        &self.raw.bytes()[self.header.length..]
+    }
+
+    pub(super) fn timing(&self) -> &Timing {
+        &self.header.timing
+    }
+
+    pub(super) fn has_tags(&self) -> bool {
+        self.header.has_tags()
+    }
+
+    pub(super) fn tags(&self) -> impl Iterator<Item = (&[u8], Token)> {
+        self.header.tags(self.raw.bytes())
+    }
+
+    pub(super) fn fingerprint(&self) -> &[u8] {
+        entry::fingerprint(self.raw.bytes())
+    }
+
+    #[inline]
+    fn fresh_until(&self) -> Millis {
+        self.header.timing.fresh_until(self.raw.expires)
+    }
+
+    pub fn fresh_left(&self, now: Millis) -> Millis {
+        entry::time_left(self.fresh_until(), now)
+    }
+
+    /// Whether it is fresh, or has been stale for less than `allowance`.
+    #[inline]
+    pub(super) fn is_within(&self, allowance: Millis, now: Millis) -> bool {
+        now < self.fresh_until().saturating_add(allowance)
+    }
+
+    /// A validator for its decoded value. It ends when a reader may have to refresh or extend the entry.
+    pub fn validator(&self, now: Millis) -> Option<Validator> {
+        let timing = self.timing();
+        let left = self.fresh_until().saturating_sub(timing.lead).saturating_sub(now);
+        let left = if timing.is_extendable { left / 2 } else { left };
+        let validator = self.validator.as_ref()?;
+        // Validators are checked against the coarse clock.
+        let until = validator.until.min(now + left).saturating_sub(COARSE_LAG);
+        (until > now).then(|| validator.ending_at(until))
+    }
+}

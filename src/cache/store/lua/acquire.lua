@@ -1,0 +1,36 @@
+-- Store::acquire. Answers for each key with an entry that needs no load, 0 while another caller loads
+-- it, 1 for a new lease, or the generation of a lease that was taken over.
+local owner, lock_ttl, life = ARGV[1], tonumber(ARGV[2]), ARGV[3]
+local min_fresh, stale_allowance = tonumber(ARGV[4]), span(ARGV[5])
+local is_forced, wants_payload = ARGV[6] == '1', ARGV[7] == '1'
+local now = math.floor(micros() / 1000)
+local new_lease = lease_mark(owner, owner, now + lock_ttl, 0)
+
+-- A request is empty, or '1' to take over a running lease or '0', then an unusable entry's fingerprint.
+local function acquire(key, bytes, request)
+  local lease, entry = parse_value(key, bytes, request:sub(2))
+  if is_forced then
+    lease = nil
+  end
+  local is_running = lease and now < lease.deadline
+  local is_paused = is_running and lease.owner == NOBODY
+  if entry and not is_forced and (entry.fresh > min_fresh or (is_paused and -entry.fresh < stale_allowance)) then
+    return entry_reply(wants_payload and entry.bytes or entry.header, entry)
+  end
+  if is_running and not is_paused and lease.owner ~= owner and request:sub(1, 1) ~= '1' then
+    return 0
+  end
+  set_lease(key, lease and lease.generation or owner, owner, now + lock_ttl, entry, tonumber(life))
+  return lease and lease.generation or 1
+end
+
+local replies, call, keys = read_all(), redis.call, KEYS
+for i = 1, #keys do
+  if replies[i] then
+    replies[i] = acquire(keys[i], replies[i], ARGV[7 + i])
+  else
+    call('PSETEX', keys[i], life, new_lease)
+    replies[i] = 1
+  end
+end
+return replies

@@ -1,0 +1,29 @@
+-- Store::write for the json codec. Each key comes with its side key. Answers 1 or 0 for each.
+local condition, replies = ARGV[1], {}
+local values = condition == 'leased' and read_all()
+for i = 1, #KEYS / 2 do
+  local key, side_key = KEYS[2 * i - 1], KEYS[2 * i]
+  local generation, text, life = ARGV[3 * i - 1], ARGV[3 * i], span(ARGV[3 * i + 1])
+  local may_write, is_our_lease = true, false
+  if condition == 'leased' then
+    local value, lease = values[2 * i - 1], values[2 * i]
+    is_our_lease = lease and lease:sub(1, 11) == LEASE .. generation
+    -- Other clients know nothing of the side key, so their writes show only in the digest.
+    may_write = is_our_lease and (value and redis.sha1hex(value) or '') == lease:sub(LEASE_LENGTH + 1)
+  elseif condition == 'empty' then
+    may_write = redis.call('EXISTS', key, side_key) == 0
+  elseif condition == 'not_fresh' then
+    may_write = redis.call('EXISTS', key) == 0
+  end
+  if may_write and text == '' then
+    redis.call('DEL', key)
+  elseif may_write then
+    set(key, text, life)
+  end
+  -- Last, as a full Redis refuses a SET only while the script has written nothing.
+  if may_write or is_our_lease then
+    redis.call('DEL', side_key)
+  end
+  replies[i] = may_write and 1 or 0
+end
+return replies

@@ -1,0 +1,25 @@
+-- Store::write, on the conditions 'leased' and 'not_fresh'. The others need no script. Answers for each
+-- key with 1 if it was written, 0 if its lease is gone, or the header of the fresh entry in the way.
+local replies, call, keys, arguments = read_all(), redis.call, KEYS, ARGV
+local condition = arguments[1]
+-- A batch's leases are mostly the same bytes, which Lua compares by address.
+local last_bytes, last_operand, reply
+for i = 1, #keys do
+  local bytes, operand, entry, life = replies[i], arguments[3 * i - 1], arguments[3 * i], arguments[3 * i + 1]
+  if condition == 'not_fresh' then
+    local _, old = parse_value(keys[i], bytes, operand)
+    reply = old and old.fresh > 0 and entry_reply(old.header, old) or 1
+  elseif bytes ~= last_bytes or operand ~= last_operand then
+    last_bytes, last_operand = bytes, operand
+    reply = bytes and bytes:sub(1, 11) == LEASE .. operand and 1 or 0
+  end
+  if reply == 1 and entry == '' then
+    call('DEL', keys[i])
+  elseif reply == 1 and life == '' then
+    call('SET', keys[i], entry)
+  elseif reply == 1 then
+    call('PSETEX', keys[i], life, entry)
+  end
+  replies[i] = reply
+end
+return replies
