@@ -1,4 +1,11 @@
+#[path = "src/shm/fingerprint.rs"]
+mod fingerprint;
+
 fn main() {
+    fingerprint::INPUTS.iter().for_each(|input| println!("cargo:rerun-if-changed={input}"));
+    let target = std::env::var("TARGET").expect("Cargo names the target");
+    let fingerprint = fingerprint::of_sources(".".as_ref(), &target).expect("the sources can be read");
+    println!("cargo:rustc-env=PREHEAT_FINGERPRINT={fingerprint}");
     // PHP unloads extensions at shutdown, while a helper thread may still be inside a connect.
     println!("cargo:rustc-cdylib-link-arg=-Wl,-z,nodelete");
     if std::env::var_os("CARGO_FEATURE_PHP").is_some() {
@@ -11,7 +18,6 @@ fn main() {
 }
 
 fn compile_against_php(sources: &[&str]) {
-    sources.iter().for_each(|source| println!("cargo:rerun-if-changed={source}"));
     // The variables by which ext-php-rs picks its PHP: both must be built against the same one.
     for variable in ["PATH", "PHP", "PHP_CONFIG"] {
         println!("cargo:rerun-if-env-changed={variable}");

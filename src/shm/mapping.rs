@@ -1,28 +1,14 @@
 //! The bytes behind a segment: anonymous memory that children inherit, or a file.
 
-use std::fs::{File, OpenOptions};
+use std::fs::File;
 use std::os::fd::AsRawFd;
-use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
-use std::path::Path;
-use std::{fs, io, ptr};
+use std::{io, ptr};
 
 use super::huge_pages::preferred_address;
+use super::label::{self, Contents};
 
-/// The version of everything laid out in a segment file.
-pub const VERSION: u8 = 2;
-/// Starts every segment file.
-const MAGIC: &[u8; 16] = &{
-    let mut magic = *b"preheat shm 000\n";
-    magic[VERSION_AT + 2] += VERSION;
-    magic
-};
-const VERSION_AT: usize = 12;
-const BOOT_ID_LENGTH: usize = 36;
-/// The magic and the boot id come before what the segment uses.
+/// The label comes before what the segment uses.
 const LABEL_SPACE: usize = 4096;
-
-/// The kind of error for a file that is in use with another version.
-pub const OTHER_VERSION: io::ErrorKind = io::ErrorKind::Unsupported;
 
 /// Never unmapped: references into it are `'static`.
 pub struct Mapping {
@@ -46,20 +32,12 @@ impl Mapping {
 
     /// Joins the file at its own length, or else sizes it and runs `format` on its zeroed bytes.
     pub fn file(
-        path: &Path,
+        file: &File,
         length: usize,
         format: impl FnOnce(&Self) -> io::Result<()>,
     ) -> io::Result<Self> {
-        let mut options = OpenOptions::new();
-        let file = options
-            .read(true)
-            .write(true)
-            .create(true)
-            .mode(0o600)
-            .custom_flags(libc::O_NOFOLLOW)
-            .open(path)?;
         file.lock()?;
-        let mapping = Self::join_or_format(&file, length, format);
+        let mapping = Self::join_or_format(file, length, format);
         // After a failure too: a mapping would keep the lock once the file is closed.
         file.unlock()?;
         mapping
@@ -70,22 +48,18 @@ impl Mapping {
         length: usize,
         format: impl FnOnce(&Self) -> io::Result<()>,
     ) -> io::Result<Self> {
-        let metadata = file.metadata()?;
-        if !metadata.is_file() || metadata.mode() & 0o007 != 0 {
-            return Err(io::Error::other("it must be a regular file closed to other users (chmod 600)"));
+        match label::read(file)? {
+            Contents::ThisBuild => {
+                return Self::map(Some(file.try_clone()?), file.metadata()?.len() as usize);
+            }
+            Contents::OtherBuild => return Err(io::Error::other("another version of preheat made it")),
+            Contents::Empty | Contents::Invalid => label::begin(file)?,
         }
-        let boot_id = fs::read("/proc/sys/kernel/random/boot_id")?;
-        let boot_id = &boot_id[..BOOT_ID_LENGTH];
-        if metadata.len() > 0 && is_in_use(file, boot_id)? {
-            return Self::map(Some(file.try_clone()?), metadata.len() as usize);
-        }
-        file.set_len(0)?;
-        file.write_all_at(MAGIC, 0)?;
         file.set_len((LABEL_SPACE + length) as u64)?;
         let mapping = Self::map(Some(file.try_clone()?), LABEL_SPACE + length)?;
         format(&mapping)?;
-        // Written last: without it, the next process formats the file again.
-        file.write_all_at(boot_id, MAGIC.len() as u64)?;
+        // Last: if this process dies before it, the next formats the file again.
+        label::finish(file)?;
         Ok(mapping)
     }
 
@@ -142,18 +116,4 @@ pub fn allocate(file: &File, offset: usize, length: usize) -> io::Result<()> {
             code => return Err(io::Error::from_raw_os_error(code)),
         }
     }
-}
-
-/// Whether the file was fully formatted since the last boot. Locks and deadlines do not outlive one.
-fn is_in_use(file: &File, boot_id: &[u8]) -> io::Result<bool> {
-    let mut label = [0; MAGIC.len() + BOOT_ID_LENGTH];
-    file.read_at(&mut label, 0)?;
-    let (magic, formatted_in) = label.split_at(MAGIC.len());
-    if magic[..VERSION_AT] != MAGIC[..VERSION_AT] {
-        return Err(io::Error::other("it holds something other than preheat's shared memory"));
-    }
-    if formatted_in == boot_id && magic != MAGIC {
-        return Err(io::Error::new(OTHER_VERSION, "another version of preheat made it"));
-    }
-    Ok(formatted_in == boot_id)
 }

@@ -1,7 +1,10 @@
 //! Memory shared by a host's processes, any of which can die at any instruction.
 
+#[cfg(test)]
+mod fingerprint;
 mod huge_pages;
 pub mod images;
+mod label;
 mod leader;
 mod mapping;
 mod mutex;

@@ -1,43 +1,137 @@
-//! Which file `shm_path` stands for while releases with different layouts use it.
+//! The files behind `shm_path`. Each build has its own, `PATH.FINGERPRINT`, so builds run side by side.
 //!
-//! A file of another layout is left to its users, and ours is made beside it. Once that one exists it
-//! is preferred, so that removing the older file does not split our processes into two groups.
+//! The file at `PATH` itself stays empty. It gives its owner and mode to the others, and is locked while they
+//! are made or removed. Releases from before fingerprints use it for their memory, so they can always start.
 
+use std::ffi::OsStr;
 use std::fs::{self, File, Metadata};
 use std::io;
+use std::os::fd::AsRawFd;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, fchown};
 use std::path::{Path, PathBuf};
 
-use super::mapping::VERSION;
+use super::label::{self, Contents, FINGERPRINT};
 use crate::os;
 
 const GROUP_MAY_WRITE: u32 = 0o020;
+/// The same on every processor, and missing from the libc crate.
+const F_SETSIG: libc::c_int = 10;
 
-fn sibling_of(path: &Path) -> PathBuf {
-    path.with_added_extension(format!("v{VERSION}"))
+/// The outcome of [`choose`].
+pub struct Choice {
+    /// This build's file. While it is open, no other process removes it.
+    pub file: io::Result<(File, PathBuf)>,
+    /// Whether files of other builds are still there, taking room.
+    pub has_other_builds: bool,
 }
 
-/// The sibling of `path`, if it exists and was made by someone who could also write to `path`.
-pub fn existing_sibling(path: &Path) -> Option<PathBuf> {
-    let sibling = sibling_of(path);
-    let made = fs::symlink_metadata(&sibling).ok()?;
-    let has_same_users = |original: Metadata| {
-        made.uid() == original.uid()
-            || (original.mode() & GROUP_MAY_WRITE != 0 && made.gid() == original.gid())
-    };
-    fs::symlink_metadata(path).map_or(true, has_same_users).then_some(sibling)
+/// Frees the files that no process uses, and opens this build's. An error means that `path` is unfit.
+pub fn choose(path: &Path) -> io::Result<Choice> {
+    let anchor = open(path, true)?;
+    anchor.lock()?;
+    let choice = label::read(&anchor).map(|contents| {
+        let has_other_builds = free_unused(path, &anchor, contents);
+        let file = if contents == Contents::ThisBuild { Ok(None) } else { open_own(path, &anchor) };
+        let file = file.transpose().unwrap_or_else(|| Ok((anchor.try_clone()?, path.to_owned())));
+        Choice { file, has_other_builds }
+    });
+    anchor.unlock()?;
+    choice
 }
 
-/// Makes the sibling, empty and open to the same users as `path`, unless it exists.
-pub fn create_sibling(path: &Path) -> io::Result<PathBuf> {
-    let (original, sibling) = (fs::symlink_metadata(path)?, sibling_of(path));
-    // Under another name until its owner and mode are right, as others may open it at once.
-    let draft = sibling.with_added_extension(format!("{:x}", os::random()));
+fn open(path: &Path, may_create: bool) -> io::Result<File> {
+    File::options()
+        .read(true)
+        .write(true)
+        .create(may_create)
+        .mode(0o600)
+        .custom_flags(libc::O_NOFOLLOW)
+        .open(path)
+}
+
+/// `None` where only `path` itself can be shared: its folder is closed to us, or it is mounted by itself.
+fn open_own(path: &Path, anchor: &File) -> io::Result<Option<(File, PathBuf)>> {
+    use io::ErrorKind::{CrossesDevices, PermissionDenied, ReadOnlyFilesystem};
+    let (own, anchor) = (path.with_added_extension(FINGERPRINT), anchor.metadata()?);
+    if fs::symlink_metadata(&own).is_err() {
+        match create_like(&anchor, &own) {
+            Err(cause) if matches!(cause.kind(), CrossesDevices | PermissionDenied | ReadOnlyFilesystem) => {
+                return Ok(None);
+            }
+            created => created?,
+        }
+    }
+    let file = open(&own, false)?;
+    if !has_same_users(&file.metadata()?, &anchor) {
+        return Err(io::Error::other(format!("{} belongs to another user", own.display())));
+    }
+    Ok(Some((file, own)))
+}
+
+/// Whether `file` was made by someone who could also write to `anchor`.
+fn has_same_users(file: &Metadata, anchor: &Metadata) -> bool {
+    file.uid() == anchor.uid() || (anchor.mode() & GROUP_MAY_WRITE != 0 && file.gid() == anchor.gid())
+}
+
+/// Makes an empty file that is open to the same users as `anchor`, and on the same file system.
+fn create_like(anchor: &Metadata, path: &Path) -> io::Result<()> {
+    // Under another name until its owner and mode are right, in case this process dies.
+    let draft = path.with_added_extension(format!("{:x}", os::random()));
     let file = File::options().write(true).create_new(true).mode(0o600).open(&draft)?;
     // Only root may give a file away. For the others, the group is what counts.
-    let _ = fchown(&file, Some(original.uid()), Some(original.gid()))
-        .or_else(|_| fchown(&file, None, Some(original.gid())));
-    let linked = file.set_permissions(original.permissions()).and_then(|()| fs::hard_link(&draft, &sibling));
-    fs::remove_file(&draft)?;
-    existing_sibling(path).ok_or_else(|| linked.err().unwrap_or(io::ErrorKind::PermissionDenied.into()))
+    let _ = fchown(&file, Some(anchor.uid()), Some(anchor.gid()))
+        .or_else(|_| fchown(&file, None, Some(anchor.gid())));
+    let linked = file.set_permissions(anchor.permissions()).and_then(|()| match file.metadata()? {
+        made if made.dev() != anchor.dev() => Err(io::ErrorKind::CrossesDevices.into()),
+        made if !has_same_users(&made, anchor) => Err(io::ErrorKind::PermissionDenied.into()),
+        _ => fs::hard_link(&draft, path),
+    });
+    fs::remove_file(&draft).and(linked)
+}
+
+/// Gives back the memory of other builds that no process has open or mapped. True if some remains.
+fn free_unused(path: &Path, anchor: &File, contents: Contents) -> bool {
+    let mut remains = match contents {
+        Contents::Empty | Contents::ThisBuild => false,
+        Contents::Invalid | Contents::OtherBuild => if_unused(anchor, || anchor.set_len(0)).is_err(),
+    };
+    // The "." is for a path with no folder.
+    let folder = fs::read_dir(path.with_file_name("."));
+    for name in folder.into_iter().flatten().flatten().map(|entry| entry.file_name()) {
+        let Some(build) = build_of(name.as_ref(), path) else { continue };
+        let found = path.with_file_name(&name);
+        let Ok(file) = open(&found, false) else { continue };
+        // Removing the file at `path` is how an operator asks for a new start, so that ends our own too.
+        let made = |file: &File| file.metadata().and_then(|metadata| metadata.created()).ok();
+        let is_wanted = build == FINGERPRINT && made(&file) >= made(anchor);
+        if !is_wanted && label::read(&file).is_ok_and(|contents| contents != Contents::Empty) {
+            remains |= if_unused(&file, || fs::remove_file(&found)).is_err() && build != FINGERPRINT;
+        }
+    }
+    remains
+}
+
+/// The suffix of `name`, if that is what some build calls its file for `path`. `v2` is from before fingerprints.
+fn build_of<'a>(name: &'a Path, path: &Path) -> Option<&'a str> {
+    let build = name.extension().and_then(OsStr::to_str).filter(|_| name.file_stem() == path.file_name())?;
+    let is_fingerprint =
+        build.len() == FINGERPRINT.len() && build.bytes().all(|byte| byte.is_ascii_hexdigit());
+    (is_fingerprint || build == "v2").then_some(build)
+}
+
+/// Runs `free` if nobody else has the file open or mapped.
+///
+/// That is when the kernel grants a write lease (fcntl(2)). Unlike a lock it needs no help from the file's users,
+/// so it also sees earlier releases, which hold none. Only the file's owner and root can take one.
+fn if_unused(file: &File, free: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
+    // SAFETY: the descriptor is open, and these commands take only a number.
+    let control =
+        |command, argument: libc::c_int| match unsafe { libc::fcntl(file.as_raw_fd(), command, argument) } {
+            -1 => Err(io::Error::last_os_error()),
+            _ => Ok(()),
+        };
+    // Whoever opens the file meanwhile waits, and we get a signal. SIGIO, the default, would kill this process.
+    control(F_SETSIG, libc::SIGURG)?;
+    control(libc::F_SETLEASE, libc::F_WRLCK)?;
+    free().and(control(libc::F_SETLEASE, libc::F_UNLCK))
 }

@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicI64, AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::huge_pages::HugePages;
-use super::mapping::{Mapping, OTHER_VERSION};
+use super::mapping::Mapping;
 use super::{RobustMutex, VersionStamp, path};
 use crate::error::{Error, Result, quoted};
 use crate::{log, os};
@@ -112,40 +112,37 @@ impl Segment {
     pub fn open(config: &SegmentConfig) -> Result<&'static Self> {
         os::watch_process();
         let Some(given) = &config.path else {
-            return Self::open_at(None, config).map_err(|cause| {
+            return Self::open_at(None, config, 0).map_err(|cause| {
                 Error::SharedMemory(format!("cannot map {} bytes of shared memory: {cause}", config.length()))
             });
         };
-        let chosen = path::existing_sibling(given).unwrap_or_else(|| given.clone());
-        match Self::open_at(Some(&chosen), config) {
-            Err(cause) if cause.kind() == OTHER_VERSION || chosen != *given => {
-                Self::open_beside(given, config)
-            }
-            opened => opened.map_err(|cause| {
-                Error::SharedMemory(format!("cannot use {} as shared memory: {cause}", given.display()))
-            }),
+        let unusable =
+            |cause| Error::SharedMemory(format!("cannot use {} as shared memory: {cause}", given.display()));
+        let path::Choice { file, has_other_builds } = path::choose(given).map_err(unusable)?;
+        if !has_other_builds {
+            return file.and_then(|file| Self::open_at(Some(file), config, 0)).map_err(unusable);
         }
-    }
-
-    /// Another version's file must not stop this one, even where there is no room for a second.
-    fn open_beside(given: &Path, config: &SegmentConfig) -> Result<&'static Self> {
-        path::create_sibling(given).and_then(|sibling| Self::open_at(Some(&sibling), config)).or_else(
-            |cause| {
-                log::warn("shared memory", || {
-                    format!(
-                        "{} is from another version of preheat, and no file beside it can be used ({cause}), \
+        // Another build must not stop this one, even where there is no room for a second table.
+        file.and_then(|file| Self::open_at(Some(file), config, config.table_size)).or_else(|cause| {
+            log::warn("shared memory", || {
+                format!(
+                    "{} is from another version of preheat, and no file beside it can be used ({cause}), \
                     so only child processes share this one's memory",
-                        given.display()
-                    )
-                });
-                Self::open(&SegmentConfig { path: None, ..*config })
-            },
-        )
+                    given.display()
+                )
+            });
+            Self::open(&SegmentConfig { path: None, ..*config })
+        })
     }
 
-    fn open_at(path: Option<&Path>, config: &SegmentConfig) -> io::Result<&'static Self> {
+    /// A new file must have room for the directory and `room` bytes more.
+    fn open_at(
+        file: Option<(File, PathBuf)>,
+        config: &SegmentConfig,
+        room: usize,
+    ) -> io::Result<&'static Self> {
         let format = |mapping: &Mapping| {
-            mapping.back(0, size_of::<Directory>())?;
+            mapping.back(0, size_of::<Directory>() + room)?;
             let directory = directory_of(mapping);
             directory.lock.prepare();
             directory.length.store(config.length() as u64, Relaxed);
@@ -153,15 +150,15 @@ impl Segment {
             directory.table_size.store(config.table_size as u64, Relaxed);
             Ok(())
         };
-        let mapping = match path {
-            Some(path) => Mapping::file(path, config.length(), format)?,
+        let mapping = match &file {
+            Some((file, _)) => Mapping::file(file, config.length(), format)?,
             None => Mapping::anonymous(config.length(), format)?,
         };
         let length = (mapping.length() >= size_of::<Directory>())
             .then(|| directory_of(&mapping).length.load(Relaxed) as usize)
             .filter(|length| *length <= mapping.length())
             .ok_or_else(|| io::Error::other("it is cut short; remove it"))?;
-        Ok(Box::leak(Box::new(Self { mapping, length, path: path.map(Path::to_owned) })))
+        Ok(Box::leak(Box::new(Self { mapping, length, path: file.map(|(_, path)| path) })))
     }
 
     /// A segment for this process and its children, with the default reserve.
@@ -173,7 +170,7 @@ impl Segment {
         directory_of(&self.mapping).table_size.load(Relaxed) as usize
     }
 
-    /// The file in use, which may be beside the one that was asked for.
+    /// The file in use: nearly always this build's own, beside the one that was asked for.
     pub fn path(&self) -> Option<&Path> {
         self.path.as_deref()
     }

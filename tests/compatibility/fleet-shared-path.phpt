@@ -58,6 +58,16 @@ $rolledBack = FleetWorker::released($ini);
 $store($rolledBack, 'rolled back:');
 $expect($rolledBack, 'rolled back:');
 $change($new, $rolledBack, 4);
+
+// The released library also starts on a path that this one used first.
+$ini = ['preheat.shm_path' => scratch('second')];
+$store($first = FleetWorker::current($ini), 'new:');
+$store($second = FleetWorker::released($ini), 'old:');
+$expect(FleetWorker::current($ini), 'new:');
+$expect($second, 'old:');
+$second->kill();
+$expect(FleetWorker::current($ini), 'new:');
+same(0, filesize(scratch('second')), 'the size of the file whose users have gone');
 echo "ok\n";
 ?>
 --EXPECT--

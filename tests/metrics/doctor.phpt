@@ -83,10 +83,17 @@ contains('ok       connection   the cache has no address', $output);
 $ini = ['preheat.shm_path' => scratch('earlier')];
 file_put_contents(scratch('earlier'), "preheat shm 001\n" . file_get_contents('/proc/sys/kernel/random/boot_id'));
 chmod(scratch('earlier'), 0o600);
-doctor(null, $ini);
-same("preheat shm 002\n", file_get_contents(scratch('earlier.v2'), length: 16));
-file_put_contents(scratch('earlier.v2'), 'not shared memory');
+$user = fopen(scratch('earlier'), 're');
+$findings = json_decode(command([], ['doctor', '--json'], $ini)[1], true)['findings'];
+$note = 'other builds of preheat have shared memory that this one does not see: ' . scratch('earlier');
+check(in_array($note, array_column($findings, 'message'), true), 'the file in use is named');
+[$own] = glob(scratch('earlier.*'));
+same("preheat shm 003\n", file_get_contents($own, length: 16));
+file_put_contents($own, 'not shared memory');
 contains('warning: preheat.shm_path names a file of another release', doctor(null, $ini)[1]['settings']);
+fclose($user);
+unlink($own);
+check(!str_contains(command([], ['doctor'], $ini)[1], 'other builds'), 'a file that nobody uses is freed');
 echo "ok\n";
 ?>
 --EXPECT--

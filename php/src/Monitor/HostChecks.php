@@ -82,9 +82,17 @@ final class HostChecks
             default => Finding::warning(
                 'settings',
                 'preheat.shm_path names a file of another release, and no file beside it can be used',
-                'Remove it once its users have gone, or make room for a second file in its folder.',
+                'Restart its users on this release, or make room for a second file in its folder.',
             ),
         };
+        $others = self::filesOfOtherBuilds($file);
+        if ($others !== []) {
+            yield Finding::note(
+                'settings',
+                'other builds of preheat have shared memory that this one does not see: ' . implode(', ', $others),
+                "Restart their processes on this build. PHP frees such a file when it next starts as the file's owner.",
+            );
+        }
         if (ini_parse_quantity((string) ini_get('preheat.worker_size')) === 0) {
             yield Finding::warning(
                 'settings',
@@ -106,6 +114,21 @@ final class HostChecks
                 "Set log_errors=1 in the server's php.ini.",
             );
         }
+    }
+
+    /**
+     * This process freed those that it could when it started, so the rest are in use or another user's.
+     *
+     * @return list<string>
+     */
+    private static function filesOfOtherBuilds(?string $own): array
+    {
+        $path = (string) ini_get('preheat.shm_path');
+        $pattern = addcslashes($path, '\\*?[]{}');
+        $builds = [$pattern, "{$pattern}.v2", "{$pattern}." . str_repeat('[0-9a-f]', 16)];
+        $files = array_merge(...array_map(static fn(string $build): array => glob($build) ?: [], $builds));
+        $isAnothers = static fn(string $file): bool => $file !== $own && is_file($file) && filesize($file) > 0;
+        return $path === '' ? [] : array_values(array_filter($files, $isAnothers));
     }
 
     /** @return iterable<int, Finding> */

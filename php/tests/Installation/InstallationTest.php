@@ -97,6 +97,12 @@ final class InstallationTest extends TestCase
         self::assertSame("0 queries\n", $this->shell('php serve.php 1 2'));
         self::assertSame("1 queries\n", $this->shell('php serve.php 3'));
 
+        // A build of the same source in another folder shares the tested library's memory.
+        $onPath = 'php -d preheat.shm_path="$PWD/segment" -r "$1"';
+        $this->shell($onPath, '(new Preheat\Cache())->set("key", "shared");');
+        $this->env['PHPRC'] = php_ini_loaded_file();
+        self::assertSame('shared', $this->shell($onPath, 'echo (new Preheat\Cache())->get("key");'));
+
         $this->env['PHPRC'] = "{$this->site}/without.ini";
         foreach (['serve.php 1' => 255, 'vendor/bin/preheat warm --hot' => 2] as $command => $status) {
             $output = $this->shell("php {$command} || echo status $?");

@@ -1,4 +1,5 @@
 pub(super) mod child;
+mod fingerprint;
 mod mapping;
 mod mutex;
 mod segment;

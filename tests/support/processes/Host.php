@@ -12,7 +12,7 @@ final class Host
     {
         $segment = scratch('segment-' . bin2hex(random_bytes(4)));
         $this->ini = $ini + ['preheat.shm_path' => $segment];
-        atExit(static fn(): bool => is_file($segment) && unlink($segment));
+        atExit(static fn(): array => array_map(unlink(...), glob("{$segment}*")));
     }
 
     /**
