@@ -82,6 +82,7 @@ impl Mapping {
         self.length
     }
 
+    /// Gives a range of a file its storage. See [`allocate`].
     pub fn back(&self, offset: usize, length: usize) -> io::Result<()> {
         self.file.as_ref().map_or(Ok(()), |file| allocate(file, LABEL_SPACE + offset, length))
     }
@@ -92,7 +93,7 @@ impl Mapping {
     }
 }
 
-/// Maps shared memory for good: a file from an offset, or else zeroes. `address` is only a wish.
+/// Maps shared memory for good: a file from an offset, or else zeroes. `address` is only a hint.
 pub fn map(file: Option<(&File, usize)>, length: usize, access: i32, address: usize) -> io::Result<*mut u8> {
     let (flags, descriptor, offset) = match file {
         Some((file, offset)) => (libc::MAP_SHARED, file.as_raw_fd(), offset),
@@ -106,7 +107,7 @@ pub fn map(file: Option<(&File, usize)>, length: usize, access: i32, address: us
     }
 }
 
-/// Claims the space now, because touching a page that a full file system cannot give is a crash.
+/// Takes the space now, because touching a page that a full file system cannot give is a crash.
 pub fn allocate(file: &File, offset: usize, length: usize) -> io::Result<()> {
     loop {
         // SAFETY: the descriptor is open, and the call touches no memory of ours.

@@ -9,12 +9,12 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use super::Shared;
 use crate::error::{Error, Result};
 
-/// Critical sections take microseconds, so an owner that outlasts this many naps has been stopped.
+/// Critical sections take microseconds, so an owner that outlasts this many waits has been stopped.
 ///
-/// Naps are counted rather than time, which also passes when the clock is set or the whole host
+/// Waits are counted rather than time, which also passes when the clock is set or the whole host
 /// is paused. They are short because a wake-up is lost if the waiter that gets it is killed.
-const NAPS: usize = 100;
-const NAP: Duration = Duration::from_millis(20);
+const WAITS: usize = 100;
+const WAIT: Duration = Duration::from_millis(20);
 /// Most owners are done sooner than a sleep and a wake-up would be.
 const SPINS: usize = 64;
 
@@ -24,9 +24,9 @@ pub struct RobustMutex {
     /// Set from the death of an owner, or its panic, until a later one has finished its repair.
     damaged: AtomicU32,
     /// Counts the times that it was taken.
-    tenure: AtomicU64,
-    /// The last tenure whose end somebody waited for in vain.
-    stuck_tenure: AtomicU64,
+    acquisitions: AtomicU64,
+    /// The value of `acquisitions` when a waiter last timed out. While they are equal, others fail at once.
+    stuck_acquisition: AtomicU64,
 }
 
 // SAFETY: a process-shared pthread mutex is made to be used from many threads.
@@ -78,21 +78,28 @@ impl RobustMutex {
         self.guard(unsafe { libc::pthread_mutex_trylock(self.inner.get()) })
     }
 
+    /// Locks the first of `mutexes` that nobody alive holds, and returns its index.
+    ///
+    /// A thread claims one of many slots for life by forgetting the guard: the kernel frees it when the thread dies.
+    pub fn try_lock_any(mutexes: &[Self]) -> Option<(usize, RobustGuard<'_>)> {
+        mutexes.iter().enumerate().find_map(|(index, mutex)| Some((index, mutex.try_lock()?)))
+    }
+
     fn wait_for_lock(&self) -> Option<RobustGuard<'_>> {
-        let tenure = self.tenure.load(Ordering::Relaxed);
+        let acquisition = self.acquisitions.load(Ordering::Relaxed);
         let is_known_stuck = || {
-            let stuck = self.stuck_tenure.load(Ordering::Relaxed);
-            stuck != 0 && stuck == self.tenure.load(Ordering::Relaxed)
+            let stuck = self.stuck_acquisition.load(Ordering::Relaxed);
+            stuck != 0 && stuck == self.acquisitions.load(Ordering::Relaxed)
         };
-        let guard = (0..NAPS).take_while(|_| !is_known_stuck()).find_map(|_| self.nap_for_lock());
+        let guard = (0..WAITS).take_while(|_| !is_known_stuck()).find_map(|_| self.wait_once());
         if guard.is_none() {
-            self.stuck_tenure.fetch_max(tenure, Ordering::Relaxed);
+            self.stuck_acquisition.fetch_max(acquisition, Ordering::Relaxed);
         }
         guard.or_else(|| self.try_lock())
     }
 
-    fn nap_for_lock(&self) -> Option<RobustGuard<'_>> {
-        let until = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default() + NAP;
+    fn wait_once(&self) -> Option<RobustGuard<'_>> {
+        let until = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default() + WAIT;
         let until = libc::timespec { tv_sec: until.as_secs() as _, tv_nsec: until.subsec_nanos().into() };
         // SAFETY: as in `try_lock`; `until` outlives the call.
         self.guard(unsafe { libc::pthread_mutex_timedlock(self.inner.get(), &until) })
@@ -106,7 +113,7 @@ impl RobustMutex {
         } else if outcome != 0 {
             return None;
         }
-        self.tenure.store(self.tenure.load(Ordering::Relaxed) + 1, Ordering::Relaxed);
+        self.acquisitions.store(self.acquisitions.load(Ordering::Relaxed) + 1, Ordering::Relaxed);
         Some(RobustGuard { mutex: self, on_this_thread: PhantomData })
     }
 }

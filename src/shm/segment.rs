@@ -6,68 +6,24 @@
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicI64, AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::huge_pages::HugePages;
 use super::mapping::Mapping;
-use super::{RobustMutex, VersionStamp, path};
+use super::{RobustMutex, Shared, path};
 use crate::error::{Error, Result, quoted};
-use crate::{log, os};
-
-/// A type that can live in shared memory. Declare structs with [`shared_struct!`](crate::shared_struct).
-///
-/// # Safety
-/// Any bytes must be a valid value, and it may hold no pointers.
-pub unsafe trait Shared: Sync + 'static {
-    /// Runs once on the zeroed value, before any other process can see it.
-    fn prepare(&self) {}
-}
-
-macro_rules! shared_atomics {
-    ($($atomic:ty),*) => {$(
-        // SAFETY: an atomic integer is plain bytes.
-        unsafe impl Shared for $atomic {}
-    )*};
-}
-shared_atomics!(AtomicU8, AtomicU16, AtomicU32, AtomicU64, AtomicI64);
-
-// SAFETY: an array has nothing but its items.
-unsafe impl<T: Shared, const N: usize> Shared for [T; N] {
-    fn prepare(&self) {
-        self.iter().for_each(T::prepare);
-    }
-}
-
-/// Declares a struct of [`Shared`] fields as [`Shared`] itself.
-#[macro_export]
-macro_rules! shared_struct {
-    ($(#[$meta:meta])* $vis:vis struct $name:ident {
-        $($(#[$field_meta:meta])* $field_vis:vis $field:ident: $type:ty),* $(,)?
-    }) => {
-        $(#[$meta])*
-        #[repr(C)]
-        $vis struct $name { $($(#[$field_meta])* $field_vis $field: $type),* }
-
-        #[allow(unsafe_code)]
-        // SAFETY: `prepare` compiles only if every field is `Shared`.
-        unsafe impl $crate::shm::Shared for $name {
-            fn prepare(&self) {
-                $($crate::shm::Shared::prepare(&self.$field);)*
-            }
-        }
-    };
-}
+use crate::{log, os, shared_struct};
 
 /// Each address, prefix, tracker and filter in use takes a few.
 const MOST_REGIONS: usize = 16_384;
 const ALIGNMENT: usize = 64;
 
 shared_struct! {
-    struct Listing {
-        /// Zero while the listing is free. Written last.
+    struct RegionSlot {
+        /// Zero while the slot is free. Written last.
         offset: AtomicU64,
         name: [AtomicU64; 2],
     }
@@ -81,7 +37,7 @@ shared_struct! {
         table_size: AtomicU64,
         huge_pages: HugePages,
         /// An open-addressed map from the hash of a name.
-        listings: [Listing; MOST_REGIONS],
+        slots: [RegionSlot; MOST_REGIONS],
     }
 }
 
@@ -217,9 +173,9 @@ impl Segment {
         };
         // A dead owner can only have wasted some space.
         let _guard = directory.lock.lock(|| ())?;
-        let listing = match self.find(hash) {
+        let slot = match self.find(hash) {
             Some((_, offset @ 1..)) => return Ok(view(offset)),
-            Some((listing, _)) => listing,
+            Some((slot, _)) => slot,
             None => return Err(no_room("too many addresses, prefixes and names are in use")),
         };
         let offset = (directory.used.load(Relaxed) as usize).next_multiple_of(ALIGNMENT);
@@ -230,33 +186,32 @@ impl Segment {
         directory.used.store((offset + length) as u64, Release);
         let region = view(offset as u64);
         region.iter().for_each(T::prepare);
-        listing.name.iter().zip(hash).for_each(|(half, hash)| half.store(hash, Relaxed));
-        listing.offset.store(offset as u64, Release);
+        slot.name.iter().zip(hash).for_each(|(half, hash)| half.store(hash, Relaxed));
+        slot.offset.store(offset as u64, Release);
         Ok(region)
     }
 
-    /// A number, not zero, that stands for `region` in every process of the segment.
+    /// A number, not zero, that identifies `region` in every process of the segment.
     pub fn id_of<T: Shared>(&self, region: &'static T) -> u32 {
         self.hint_for(std::ptr::from_ref(region).addr())
     }
 
-    /// A form of `version_stamp` that means the same in every process of the segment.
-    pub fn export(&self, version_stamp: VersionStamp) -> [u64; 2] {
-        [(version_stamp.address() - self.mapping.start().addr()) as u64, version_stamp.stamp_bits()]
+    /// Where `address` lies in the segment, which is the same in every process.
+    pub(super) fn offset_of(&self, address: usize) -> usize {
+        address - self.mapping.start().addr()
     }
 
-    /// Undoes [`Self::export`].
     #[inline(always)]
-    pub fn import(&self, [offset, stamp]: [u64; 2]) -> VersionStamp {
-        let index = offset as usize / size_of::<AtomicU64>();
+    pub(super) fn word_at(&self, offset: usize) -> &'static AtomicU64 {
+        let index = offset / size_of::<AtomicU64>();
         assert!(index < self.length / size_of::<AtomicU64>(), "shared memory is damaged");
         // SAFETY: the word is inside a mapping that is never unmapped, and is aligned.
-        VersionStamp::from_parts(unsafe { &*self.mapping.start().cast::<AtomicU64>().add(index) }, stamp)
+        unsafe { &*self.mapping.start().cast::<AtomicU64>().add(index) }
     }
 
     /// What [`Self::prefetch`] takes, in any process, to fetch the memory at `address`.
     pub fn hint_for(&self, address: usize) -> u32 {
-        ((address - self.mapping.start().addr()) / ALIGNMENT) as u32
+        (self.offset_of(address) / ALIGNMENT) as u32
     }
 
     #[inline(always)]
@@ -269,16 +224,16 @@ impl Segment {
         directory_of(&self.mapping).huge_pages.request(address);
     }
 
-    /// The listing for `hash` and its offset, or the free one where it belongs and zero.
-    fn find(&self, hash: [u64; 2]) -> Option<(&Listing, u64)> {
-        let listings = &directory_of(&self.mapping).listings;
-        (0..MOST_REGIONS)
-            .map(|step| &listings[(hash[0] as usize).wrapping_add(step) % MOST_REGIONS])
-            .find_map(|listing| {
-                let offset = listing.offset.load(Acquire);
-                let is_match = || listing.name.iter().map(|half| half.load(Relaxed)).eq(hash);
-                (offset == 0 || is_match()).then_some((listing, offset))
-            })
+    /// The slot for `hash` and its offset, or the free one where it belongs and zero.
+    fn find(&self, hash: [u64; 2]) -> Option<(&RegionSlot, u64)> {
+        let slots = &directory_of(&self.mapping).slots;
+        (0..MOST_REGIONS).map(|step| &slots[(hash[0] as usize).wrapping_add(step) % MOST_REGIONS]).find_map(
+            |slot| {
+                let offset = slot.offset.load(Acquire);
+                let is_match = || slot.name.iter().map(|half| half.load(Relaxed)).eq(hash);
+                (offset == 0 || is_match()).then_some((slot, offset))
+            },
+        )
     }
 }
 

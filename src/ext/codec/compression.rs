@@ -1,10 +1,10 @@
 //! LZ4 for large values: the original length, a checksum, then one block.
 
-use super::MOST_BYTES;
+use super::limits::MOST_BYTES;
 
 /// Below this, a value fits a packet or two and expanding it would cost more than it saves.
 const LEAST_BYTES: usize = 4096;
-/// A value several times this long is tried on a sample first, as images and archives never shrink.
+/// A value several times this long is tried on a sample first, as pictures and archives never shrink.
 const SAMPLE: usize = 16 << 10;
 /// LZ4 cannot do better, so a length that claims more is damaged.
 const BEST_RATIO: usize = 255;

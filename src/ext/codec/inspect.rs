@@ -9,7 +9,8 @@ use std::{ptr, slice};
 use ext_php_rs::ffi::{self, zend_array, zend_class_entry, zend_object, zend_reference};
 use ext_php_rs::types::Zval;
 
-use super::{MOST_BYTES, MOST_DEPTH, classes, holds, too_deep, too_large};
+use super::classes;
+use super::limits::{MOST_BYTES, MOST_DEPTH, holds, too_deep, too_large};
 use crate::error::Result;
 use crate::ext::zend::layout::{Key, View, entries, text, view};
 use crate::ext::zend::{Array, Callable, IntoValue, string};

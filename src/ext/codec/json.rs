@@ -7,24 +7,25 @@ use ext_php_rs::ffi::{self, zend_array};
 use ext_php_rs::types::Zval;
 use serde_core::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 
-use super::keys::{self, Keys};
-use super::{MOST_BYTES, MOST_DEPTH, holds, too_deep, too_large};
+use super::key_string::LONGEST;
+use super::keys::Keys;
+use super::limits::{MOST_BYTES, MOST_DEPTH, holds, too_deep, too_large};
 use crate::error::{Error, Result};
 use crate::ext::zend::layout::{Key, View, entries, is_list, text, view};
 use crate::ext::zend::{Array, IntoValue, MemoryAlarm, guarded, string, type_name};
 
 pub fn encode(value: &Zval, out: &mut Vec<u8>) -> Result<()> {
-    let mut writer = Writer { end: out.len() + MOST_BYTES, out };
+    let mut writer = JsonWriter { end: out.len() + MOST_BYTES, out };
     writer.value(value, 0)?;
     writer.check_room(0)
 }
 
-struct Writer<'a> {
+struct JsonWriter<'a> {
     out: &'a mut Vec<u8>,
     end: usize,
 }
 
-impl Writer<'_> {
+impl JsonWriter<'_> {
     fn value(&mut self, value: &Zval, depth: usize) -> Result<()> {
         match view(value) {
             View::Null => self.scalar(&()),
@@ -90,9 +91,10 @@ pub fn decode(text: &[u8]) -> Result<Option<Zval>> {
     let saw_negative_zero = Cell::new(false);
     let parse = |text: &str| {
         let mut reader = serde_json::Deserializer::from_str(text);
-        // `Value` keeps the limit, which is higher than the crate's.
+        // `ValueVisitor` keeps the limit, which is higher than the crate's.
         reader.disable_recursion_limit();
-        let root = Value { depth: 0, saw_negative_zero: &saw_negative_zero, alarm: MemoryAlarm::get() };
+        let root =
+            ValueVisitor { depth: 0, saw_negative_zero: &saw_negative_zero, alarm: MemoryAlarm::get() };
         guarded(|| root.deserialize(&mut reader).ok().filter(|_| reader.end().is_ok()))
     };
     match parse(text)? {
@@ -116,13 +118,13 @@ fn with_unsigned_zeros(text: &str) -> String {
 }
 
 #[derive(Clone, Copy)]
-struct Value<'a> {
+struct ValueVisitor<'a> {
     depth: usize,
     saw_negative_zero: &'a Cell<bool>,
     alarm: MemoryAlarm,
 }
 
-impl Value<'_> {
+impl ValueVisitor<'_> {
     fn inner<E: de::Error>(self) -> Result<Self, E> {
         if self.depth < MOST_DEPTH {
             Ok(Self { depth: self.depth + 1, ..self })
@@ -132,7 +134,7 @@ impl Value<'_> {
     }
 }
 
-impl<'de> DeserializeSeed<'de> for Value<'_> {
+impl<'de> DeserializeSeed<'de> for ValueVisitor<'_> {
     type Value = Zval;
 
     fn deserialize<D: de::Deserializer<'de>>(self, reader: D) -> Result<Zval, D::Error> {
@@ -143,7 +145,7 @@ impl<'de> DeserializeSeed<'de> for Value<'_> {
     }
 }
 
-impl<'de> Visitor<'de> for Value<'_> {
+impl<'de> Visitor<'de> for ValueVisitor<'_> {
     type Value = Zval;
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
@@ -187,7 +189,7 @@ impl<'de> Visitor<'de> for Value<'_> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut items: A) -> Result<Zval, A::Error> {
         let (inner, mut map) = (self.inner()?, Array::with_capacity(0));
-        while let Some((key, item)) = items.next_entry_seed(Field, inner)? {
+        while let Some((key, item)) = items.next_entry_seed(KeyVisitor, inner)? {
             map.set(&key, item);
         }
         Ok(map.into_value())
@@ -195,9 +197,9 @@ impl<'de> Visitor<'de> for Value<'_> {
 }
 
 /// The key of an object's member.
-struct Field;
+struct KeyVisitor;
 
-impl<'de> DeserializeSeed<'de> for Field {
+impl<'de> DeserializeSeed<'de> for KeyVisitor {
     type Value = Zval;
 
     fn deserialize<D: de::Deserializer<'de>>(self, reader: D) -> Result<Zval, D::Error> {
@@ -205,7 +207,7 @@ impl<'de> DeserializeSeed<'de> for Field {
     }
 }
 
-impl Visitor<'_> for Field {
+impl Visitor<'_> for KeyVisitor {
     type Value = Zval;
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
@@ -214,7 +216,7 @@ impl Visitor<'_> for Field {
 
     fn visit_str<E>(self, key: &str) -> Result<Zval, E> {
         let bytes = key.as_bytes();
-        let shared = (bytes.len() <= keys::LONGEST).then(|| Keys::with(|keys| keys.get(bytes))).flatten();
+        let shared = (bytes.len() <= LONGEST).then(|| Keys::with(|keys| keys.get(bytes))).flatten();
         let Some(name) = shared else { return Ok(string(bytes)) };
         let mut key = Zval::new();
         key.value.str_ = name.string;

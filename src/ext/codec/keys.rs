@@ -8,43 +8,33 @@ use std::cell::Cell;
 use std::ffi::c_char;
 use std::ptr;
 
-use ext_php_rs::ffi::{self, zend_string};
+use ext_php_rs::ffi::zend_string;
 
+use super::key_string::{KeyString, LONGEST, TAGGED, tag_of};
 use super::shapes::Shapes;
 use crate::ext::zend::int_spelled_by;
-use crate::ext::zend::layout::{hash_of, text};
+use crate::ext::zend::layout::text;
 
 unsafe extern "C" {
     static zend_string_init_existing_interned:
         unsafe extern "C" fn(*const c_char, usize, bool) -> *mut zend_string;
 }
 
+/// The table is two-way set-associative.
 const PAIRS: usize = 256;
-/// Longer keys are data, not the names of fields.
-pub const LONGEST: usize = 31;
-/// A tag holds a key's length and this many of its bytes.
-const TAGGED: usize = 15;
-
-/// A string that is fit to be an array's key, with its hash.
-#[derive(Clone, Copy)]
-pub struct Name {
-    pub string: *mut zend_string,
-    pub hash: u64,
-    /// False if it is interned.
-    pub is_counted: bool,
-}
 
 #[derive(Clone, Copy)]
-struct Slot {
+struct CachedKey {
     /// Zero while the slot is empty.
     tag: [u64; 2],
-    name: Name,
+    name: KeyString,
 }
 
-const EMPTY: Slot = Slot { tag: [0; 2], name: Name { string: ptr::null_mut(), hash: 0, is_counted: false } };
+const EMPTY: CachedKey =
+    CachedKey { tag: [0; 2], name: KeyString { string: ptr::null_mut(), hash: 0, is_counted: false } };
 
 pub struct Keys {
-    pairs: [[Cell<Slot>; 2]; PAIRS],
+    pairs: [[Cell<CachedKey>; 2]; PAIRS],
     pub shapes: Shapes,
     is_used: Cell<bool>,
 }
@@ -74,16 +64,13 @@ impl Keys {
 
     /// A reference to the key `bytes`, of at most [`LONGEST`]. `None` if PHP would make it an int.
     #[inline]
-    pub fn get(&self, bytes: &[u8]) -> Option<Name> {
-        let (mut window, shown) = ([0; 16], bytes.len().min(TAGGED));
-        window[0] = 0xa0 | bytes.len() as u8;
-        window[1..=shown].copy_from_slice(&bytes[..shown]);
-        self.get_packed(&window, bytes)
+    pub fn get(&self, bytes: &[u8]) -> Option<KeyString> {
+        self.get_packed(&tag_of(bytes), bytes)
     }
 
     /// The same, given the 16 bytes of MessagePack that start at the key's marker.
     #[inline(always)]
-    pub fn get_packed(&self, window: &[u8; 16], bytes: &[u8]) -> Option<Name> {
+    pub fn get_packed(&self, window: &[u8; 16], bytes: &[u8]) -> Option<KeyString> {
         let tag = u128::from_le_bytes(*window) & TAG_MASKS[bytes.len() & LONGEST];
         let tag = [tag as u64, (tag >> 64) as u64];
         let pair = &self.pairs[((tag[0] ^ tag[1]).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56) as usize];
@@ -103,50 +90,17 @@ impl Keys {
     }
 
     #[cold]
-    fn add(&self, [newer, older]: &[Cell<Slot>; 2], low: u64, high: u64, bytes: &[u8]) -> bool {
+    fn add(&self, [newer, older]: &[Cell<CachedKey>; 2], low: u64, high: u64, bytes: &[u8]) -> bool {
         if int_spelled_by(bytes).is_some() {
             return false;
         }
         // SAFETY: the engine copies the bytes, and gives us a reference to the string.
         let name = unsafe {
-            Name::of(zend_string_init_existing_interned(bytes.as_ptr().cast(), bytes.len(), false))
+            KeyString::of(zend_string_init_existing_interned(bytes.as_ptr().cast(), bytes.len(), false))
         };
         self.is_used.set(true);
-        older.replace(newer.replace(Slot { tag: [low, high], name })).name.release();
+        older.replace(newer.replace(CachedKey { tag: [low, high], name })).name.release();
         true
-    }
-}
-
-impl Name {
-    /// A key of its own, for maps whose keys are unlikely to come again.
-    pub fn unshared(bytes: &[u8]) -> Option<Self> {
-        // SAFETY: the engine copies the bytes, and gives us a reference to the string.
-        int_spelled_by(bytes).is_none().then(|| unsafe {
-            Self::of(ffi::ext_php_rs_zend_string_init(bytes.as_ptr().cast(), bytes.len(), false))
-        })
-    }
-
-    /// Takes over a reference to `string`, or borrows one to [`Self::share`].
-    pub unsafe fn of(string: *mut zend_string) -> Self {
-        // SAFETY: the caller passes a live string.
-        let (hash, flags) = unsafe { (hash_of(&*string), (*string).gc.u.type_info) };
-        Self { string, hash, is_counted: flags & ffi::GC_IMMUTABLE == 0 }
-    }
-
-    #[inline(always)]
-    pub fn share(self) -> Self {
-        if self.is_counted {
-            // SAFETY: a name stands for one reference.
-            unsafe { (*self.string).gc.refcount += 1 };
-        }
-        self
-    }
-
-    pub fn release(self) {
-        if self.is_counted {
-            // SAFETY: a name stands for one reference.
-            unsafe { ffi::ext_php_rs_zend_string_release(self.string) };
-        }
     }
 }
 

@@ -8,7 +8,9 @@ mod classes;
 mod compression;
 mod inspect;
 mod json;
+mod key_string;
 mod keys;
+mod limits;
 mod objects;
 mod outline;
 mod pack;
@@ -22,12 +24,13 @@ mod unpack;
 use ext_php_rs::types::Zval;
 
 pub use allowed::AllowedClasses;
+use limits::{MOST_BYTES, MOST_DEPTH, too_large};
 pub use precision::restore_precision;
 
 use super::zend::layout::{View, view};
 use super::zend::{IntoValue, MemoryAlarm, bytes, check_memory, guarded, string};
 use crate::cache::payload::{self, INT, JSON, NULL};
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 /// MessagePack, for values with no object and no reference.
 const PLAIN: u8 = b'm';
@@ -42,10 +45,6 @@ const TEXT_LZ4: u8 = TEXT.to_ascii_uppercase();
 
 /// It keeps damaged bytes from reaching an object's `__wakeup`.
 const CHECKSUM_BYTES: usize = 4;
-/// The limit on a value's encoding, before compression.
-const MOST_BYTES: usize = 64 << 20;
-/// The limit on arrays and objects inside one another.
-const MOST_DEPTH: usize = 256;
 /// Spares most arrays the steps by which a buffer grows.
 const ROOM_FOR_A_ROW: usize = 512;
 
@@ -180,19 +179,4 @@ fn parse_body(kind: u8, body: &[u8], allowed: &AllowedClasses) -> Result<Option<
         }
     };
     Ok(value.map(|value| Decoded { value, form }))
-}
-
-#[cold]
-fn too_large() -> Error {
-    Error::Invalid(format!("The value cannot be cached: it is larger than {} MiB", MOST_BYTES >> 20))
-}
-
-#[cold]
-fn too_deep() -> Error {
-    Error::Invalid(format!("The value cannot be cached: it is nested more than {MOST_DEPTH} levels deep"))
-}
-
-#[cold]
-fn holds(what: &str) -> Error {
-    Error::Invalid(format!("The value cannot be cached: it is or contains {what}"))
 }

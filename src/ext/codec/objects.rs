@@ -6,11 +6,12 @@ use std::ptr;
 use ext_php_rs::ffi::{self, zend_array, zend_string};
 use ext_php_rs::types::Zval;
 
-use super::classes::{self, Autoload};
+use super::allowed::AllowedClasses;
+use super::classes;
 use super::inspect::inspect;
-use super::outline::{Flaw, Outline, Use};
+use super::limits::{MOST_BYTES, MOST_DEPTH, too_deep, too_large};
+use super::outline::{ClassUse, Outline, OutlineError};
 use super::precision::with_exact_floats;
-use super::{AllowedClasses, MOST_BYTES, MOST_DEPTH, too_deep, too_large};
 use crate::error::{Error, Result, quoted};
 use crate::ext::exceptions;
 use crate::ext::zend::layout::{View, view};
@@ -51,7 +52,11 @@ pub fn serialize(value: &Zval) -> Result<Zval> {
 }
 
 pub fn check_depth(text: &[u8]) -> Result<()> {
-    if Outline::of(text).is_err_and(|flaw| flaw == Flaw::TooDeep) { Err(too_deep()) } else { Ok(()) }
+    if Outline::of(text).is_err_and(|error| error == OutlineError::TooDeep) {
+        Err(too_deep())
+    } else {
+        Ok(())
+    }
 }
 
 fn run_serializer(value: &Zval) -> Result<Zval> {
@@ -106,13 +111,13 @@ pub fn unserialize(text: &Zval, allowed: &AllowedClasses) -> Result<Option<Zval>
     // No autoloader runs for a value that will be refused. As in PHP, an enum needs no permission.
     let mut classes = outline.classes.iter();
     if let Some((name, _)) =
-        classes.find(|(name, used)| !matches!(used, Use::Case(_)) && !allowed.allows(name))
+        classes.find(|(name, used)| !matches!(used, ClassUse::Case(_)) && !allowed.allows(name))
     {
-        return miss(|| format!("its class {} is not in allowedClasses", quoted(name)));
+        return class_refused(name);
     }
     for &(name, used) in &outline.classes {
-        if !guarded(|| can_build(name, used))? || exception_pending() {
-            return miss(|| format!("its class {} is missing or has changed", quoted(name)));
+        if !guarded(|| classes::fits_text(name, used))? || exception_pending() {
+            return class_changed(name);
         }
     }
     let value = isolated(Direction::Reading, || run_unserializer(text, allowed))?;
@@ -122,16 +127,6 @@ pub fn unserialize(text: &Zval, allowed: &AllowedClasses) -> Result<Option<Zval>
         return miss(|| "PHP could not unserialize it".to_owned());
     }
     Ok(Some(value))
-}
-
-/// Loads the class, and says whether it still takes the form in which it was stored.
-fn can_build(name: &[u8], used: Use) -> bool {
-    classes::find(name, Autoload::Yes).is_some_and(|class| match used {
-        Use::Properties => class.serialize.is_none() || !class.__unserialize.is_null(),
-        Use::Mention => true,
-        Use::Custom => class.unserialize.is_some(),
-        Use::Case(case) => classes::has_case(class, case),
-    })
 }
 
 fn run_unserializer(serialized: &Zval, allowed: &AllowedClasses) -> Zval {
@@ -151,6 +146,16 @@ fn run_unserializer(serialized: &Zval, allowed: &AllowedClasses) -> Zval {
     value
 }
 
+pub fn class_refused(name: &[u8]) -> Result<Option<Zval>> {
+    miss(|| format!("its class {} is not in allowedClasses", quoted(name)))
+}
+
+pub fn class_changed(name: &[u8]) -> Result<Option<Zval>> {
+    miss(|| format!("its class {} is missing or has changed", quoted(name)))
+}
+
+/// Logs why a value cannot be decoded.
+///
 /// An exception is a miss too. If it reached the caller, an entry stored before a class changed
 /// would break every read until it expired.
 pub fn miss(cause: impl FnOnce() -> String) -> Result<Option<Zval>> {

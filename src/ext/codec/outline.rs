@@ -5,12 +5,12 @@
 
 use std::collections::BTreeSet;
 
-use super::MOST_DEPTH;
+use super::limits::MOST_DEPTH;
 use super::text::Text;
 
 /// How the text uses a class.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Use<'a> {
+pub enum ClassUse<'a> {
     Properties,
     /// Through the `Serializable` interface.
     Custom,
@@ -21,37 +21,37 @@ pub enum Use<'a> {
 
 #[derive(Default)]
 pub struct Outline<'a> {
-    pub classes: BTreeSet<(&'a [u8], Use<'a>)>,
+    pub classes: BTreeSet<(&'a [u8], ClassUse<'a>)>,
 }
 
 #[derive(PartialEq, Eq)]
-pub enum Flaw {
+pub enum OutlineError {
     Syntax,
     TooDeep,
 }
 
 impl<'a> Outline<'a> {
-    pub fn of(text: &'a [u8]) -> Result<Self, Flaw> {
+    pub fn of(text: &'a [u8]) -> Result<Self, OutlineError> {
         Self::at_depth(text, 0)
     }
 
-    fn at_depth(text: &'a [u8], depth: usize) -> Result<Self, Flaw> {
-        let mut reader = Reader { text: Text(text), outline: Self::default(), is_too_deep: false };
+    fn at_depth(text: &'a [u8], depth: usize) -> Result<Self, OutlineError> {
+        let mut reader = OutlineReader { text: Text(text), outline: Self::default(), is_too_deep: false };
         match reader.value(depth) {
             Some(()) if reader.text.0.is_empty() => Ok(reader.outline),
-            _ if reader.is_too_deep => Err(Flaw::TooDeep),
-            _ => Err(Flaw::Syntax),
+            _ if reader.is_too_deep => Err(OutlineError::TooDeep),
+            _ => Err(OutlineError::Syntax),
         }
     }
 }
 
-struct Reader<'a> {
+struct OutlineReader<'a> {
     text: Text<'a>,
     outline: Outline<'a>,
     is_too_deep: bool,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> OutlineReader<'a> {
     fn value(&mut self, depth: usize) -> Option<()> {
         match self.text.take(2)? {
             b"N;" => Some(()),
@@ -63,17 +63,17 @@ impl<'a> Reader<'a> {
             b"a:" => self.members(depth + 1),
             b"O:" => {
                 let class = self.text.quoted(b':')?;
-                self.outline.classes.insert((class, Use::Properties));
+                self.outline.classes.insert((class, ClassUse::Properties));
                 self.members(depth + 1)
             }
             b"C:" => {
                 let class = self.text.quoted(b':')?;
-                self.outline.classes.insert((class, Use::Custom));
+                self.outline.classes.insert((class, ClassUse::Custom));
                 self.custom(depth + 1)
             }
             b"E:" => {
                 let (class, case) = self.text.case()?;
-                self.outline.classes.insert((class, Use::Case(case)));
+                self.outline.classes.insert((class, ClassUse::Case(case)));
                 Some(())
             }
             _ => None,
@@ -95,8 +95,10 @@ impl<'a> Reader<'a> {
         let body = self.text.take(length)?;
         match Outline::at_depth(body, depth) {
             Ok(inner) => self.outline.classes.extend(inner.classes),
-            Err(Flaw::Syntax) => self.outline.classes.extend(mentions(body).map(|name| (name, Use::Mention))),
-            Err(Flaw::TooDeep) => self.is_too_deep = true,
+            Err(OutlineError::Syntax) => {
+                self.outline.classes.extend(mentions(body).map(|name| (name, ClassUse::Mention)))
+            }
+            Err(OutlineError::TooDeep) => self.is_too_deep = true,
         }
         self.text.expect(b'}').filter(|()| !self.is_too_deep)
     }

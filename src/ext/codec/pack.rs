@@ -6,7 +6,7 @@ use ext_php_rs::ffi::zend_array;
 use ext_php_rs::types::Zval;
 use rmp::encode::{self, ByteBuf};
 
-use super::{MOST_BYTES, MOST_DEPTH, holds, too_deep, too_large};
+use super::limits::{MOST_BYTES, MOST_DEPTH, holds, too_deep, too_large};
 use crate::error::Result;
 use crate::ext::zend::layout::{Key, View, entries, is_list, text, view};
 
@@ -17,14 +17,14 @@ pub fn pack(value: &Zval, out: &mut Vec<u8>) -> Result<bool> {
     *out = packer.out.into_vec();
     match outcome {
         Ok(()) => Ok(true),
-        Err(Stop::NotPlain) => Ok(false),
-        Err(Stop::Resource) => Err(holds("a resource")),
-        Err(Stop::TooDeep) => Err(too_deep()),
-        Err(Stop::TooLarge) => Err(too_large()),
+        Err(PackError::NotPlain) => Ok(false),
+        Err(PackError::Resource) => Err(holds("a resource")),
+        Err(PackError::TooDeep) => Err(too_deep()),
+        Err(PackError::TooLarge) => Err(too_large()),
     }
 }
 
-enum Stop {
+enum PackError {
     NotPlain,
     Resource,
     TooDeep,
@@ -39,7 +39,7 @@ struct Packer {
 
 impl Packer {
     #[inline(always)]
-    fn value(&mut self, value: &Zval, depth: usize) -> Result<(), Stop> {
+    fn value(&mut self, value: &Zval, depth: usize) -> Result<(), PackError> {
         let value = match view(value) {
             // A `foreach` by reference leaves these behind. With one holder, it is just a value.
             View::Reference(reference) if reference.gc.refcount == 1 => &reference.val,
@@ -52,23 +52,23 @@ impl Packer {
             View::Float(number) => _ = encode::write_f64(&mut self.out, number),
             View::String(string) => self.string(text(string))?,
             View::Array(array) => self.array(array, depth + 1)?,
-            View::Resource => return Err(Stop::Resource),
-            _ => return Err(Stop::NotPlain),
+            View::Resource => return Err(PackError::Resource),
+            _ => return Err(PackError::NotPlain),
         }
         Ok(())
     }
 
     #[inline]
-    fn string(&mut self, bytes: &[u8]) -> Result<(), Stop> {
+    fn string(&mut self, bytes: &[u8]) -> Result<(), PackError> {
         self.check_room(bytes.len())?;
         _ = encode::write_str_len(&mut self.out, bytes.len() as u32);
         self.out.as_mut_vec().extend_from_slice(bytes);
         Ok(())
     }
 
-    fn array(&mut self, array: &zend_array, depth: usize) -> Result<(), Stop> {
+    fn array(&mut self, array: &zend_array, depth: usize) -> Result<(), PackError> {
         if depth > MOST_DEPTH {
-            return Err(Stop::TooDeep);
+            return Err(PackError::TooDeep);
         }
         self.check_room(array.nNumOfElements as usize)?;
         if is_list(array) {
@@ -86,7 +86,7 @@ impl Packer {
     }
 
     #[inline]
-    fn check_room(&self, bytes: usize) -> Result<(), Stop> {
-        if self.out.as_slice().len() + bytes > self.end { Err(Stop::TooLarge) } else { Ok(()) }
+    fn check_room(&self, bytes: usize) -> Result<(), PackError> {
+        if self.out.as_slice().len() + bytes > self.end { Err(PackError::TooLarge) } else { Ok(()) }
     }
 }

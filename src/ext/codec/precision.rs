@@ -9,13 +9,13 @@ const SHORTEST_EXACT: i64 = -1;
 thread_local! {
     /// Runs overlap when an object's code suspends a Fiber or a coroutine.
     static RUNS: Cell<usize> = const { Cell::new(0) };
-    static SITES_OWN: Cell<Option<i64>> = const { Cell::new(None) };
+    static CONFIGURED: Cell<Option<i64>> = const { Cell::new(None) };
 }
 
 pub(super) fn with_exact_floats<R>(work: impl FnOnce() -> R) -> R {
     let before = replace(SHORTEST_EXACT);
     if before != SHORTEST_EXACT {
-        SITES_OWN.set(Some(before));
+        CONFIGURED.set(Some(before));
     }
     RUNS.set(RUNS.get() + 1);
     let result = work();
@@ -29,7 +29,7 @@ pub(super) fn with_exact_floats<R>(work: impl FnOnce() -> R) -> R {
 /// Also for the end of a request, in which a fatal error may have left a run suspended.
 pub fn restore_precision() {
     RUNS.set(0);
-    SITES_OWN.take().map(replace);
+    CONFIGURED.take().map(replace);
 }
 
 fn replace(precision: i64) -> i64 {

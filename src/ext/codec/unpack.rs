@@ -8,8 +8,9 @@ use ext_php_rs::alloc::emalloc;
 use ext_php_rs::ffi::{self, zend_array, zend_string};
 use ext_php_rs::types::Zval;
 
-use super::keys::{self, Keys, Name};
-use super::shapes::Shape;
+use super::key_string::{KeyString, LONGEST};
+use super::keys::Keys;
+use super::shapes::RowShape;
 use super::tokens::{Input, Token};
 use crate::ext::zend::MemoryAlarm;
 use crate::ext::zend::layout::{
@@ -24,8 +25,8 @@ unsafe extern "C" {
     fn zend_hash_index_add(array: *mut zend_array, index: u64, value: *const Zval) -> *mut Zval;
 }
 
-/// Room is made for this many items on trust. For more, the input must first prove to hold them.
-const ITEMS_ON_TRUST: usize = 4096;
+/// Room is made for this many items unchecked. For more, the input is first scanned to see that it holds them.
+const MOST_UNCHECKED_ITEMS: usize = 4096;
 /// A map with more keys than this is an index, not a row, and would only flush the shared keys.
 const WIDEST_ROW: usize = 128;
 
@@ -33,8 +34,13 @@ const WIDEST_ROW: usize = 128;
 #[inline]
 pub fn unpack(bytes: &[u8], levels: usize) -> Option<Zval> {
     Keys::with(|keys| {
-        let mut unpacker =
-            Unpacker { whole: bytes, keys, trust: ITEMS_ON_TRUST, levels, alarm: MemoryAlarm::get() };
+        let mut unpacker = Unpacker {
+            whole: bytes,
+            keys,
+            unchecked_items: MOST_UNCHECKED_ITEMS,
+            levels,
+            alarm: MemoryAlarm::get(),
+        };
         let mut value = Zval::new();
         // SAFETY: `value` holds null.
         let rest = unsafe { unpacker.value(Input(bytes), &mut value) }?;
@@ -46,7 +52,7 @@ struct Unpacker<'a> {
     whole: &'a [u8],
     keys: &'a Keys,
     /// How many more items may be given room.
-    trust: usize,
+    unchecked_items: usize,
     /// How many more arrays may be opened inside one another.
     levels: usize,
     alarm: MemoryAlarm,
@@ -77,7 +83,7 @@ impl<'a> Unpacker<'a> {
     #[inline(always)]
     unsafe fn open(&mut self, items: usize, place_size: usize, place: *mut Zval) -> Option<*mut zend_array> {
         self.levels = self.levels.checked_sub(1)?;
-        self.trust = match self.trust.checked_sub(items) {
+        self.unchecked_items = match self.unchecked_items.checked_sub(items) {
             Some(left) => left,
             None => Input(self.whole).is_whole().then_some(usize::MAX)?,
         };
@@ -137,7 +143,7 @@ impl<'a> Unpacker<'a> {
     #[inline(always)]
     unsafe fn follow(
         &mut self,
-        shape: &Shape,
+        shape: &RowShape,
         mut input: Input<'a>,
         array: *mut zend_array,
     ) -> Option<Input<'a>> {
@@ -204,10 +210,10 @@ impl<'a> Unpacker<'a> {
                     let null = std::mem::ManuallyDrop::new(Zval::new());
                     Some(zend_hash_index_add(array, index as u64, &*null)).filter(|item| !item.is_null())
                 }
-                Token::String(bytes) if items <= WIDEST_ROW && bytes.len() <= keys::LONGEST => {
+                Token::String(bytes) if items <= WIDEST_ROW && bytes.len() <= LONGEST => {
                     append(array, self.keys.get(bytes)?)
                 }
-                Token::String(bytes) => append(array, Name::unshared(bytes)?),
+                Token::String(bytes) => append(array, KeyString::unshared(bytes)?),
                 _ => None,
             }
         };
@@ -217,7 +223,7 @@ impl<'a> Unpacker<'a> {
 
 /// Adds a bucket that holds null to a hashed array with room for it. `None` if the key is there.
 #[inline(always)]
-unsafe fn append(array: *mut zend_array, name: Name) -> Option<*mut Zval> {
+unsafe fn append(array: *mut zend_array, name: KeyString) -> Option<*mut Zval> {
     // SAFETY: the heads of the chains lie before the buckets, at the negative index that the mask
     // makes of a hash. The bucket takes over the name's reference.
     unsafe {

@@ -5,75 +5,75 @@ use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
 use std::slice;
 
-use super::snapshot::{Condition, Snapshot};
+use super::snapshot::{ArraySnapshot, Condition};
 use crate::ext::codec::Decoded;
-use crate::shm::images::Key;
+use crate::shm::HashedKey;
 
 const WORD: usize = size_of::<u64>();
 
 #[repr(C)]
-struct Header<P> {
+struct Header<V> {
     hash: u64,
     key_length: usize,
     snapshot_words: usize,
     /// What the value takes in PHP's memory.
     value_bytes: usize,
-    /// Where the store lists the entry.
+    /// Where the cache lists the entry.
     position: u32,
-    /// Set by a hit, and cleared by eviction's passing hand.
-    is_fresh: bool,
-    validator: P,
+    /// CLOCK's reference bit: set by a hit, and cleared as the hand passes.
+    is_referenced: bool,
+    validator: V,
     decoded: ManuallyDrop<Decoded>,
 }
 
-/// A pointer to a copy. The store owns it, and uses none after it is freed.
-pub struct Entry<P>(NonNull<Header<P>>);
+/// A pointer to a copy. The cache owns it, and uses none after it is freed.
+pub struct CopyEntry<V>(NonNull<Header<V>>);
 
-impl<P> Clone for Entry<P> {
+impl<V> Clone for CopyEntry<V> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<P> Copy for Entry<P> {}
+impl<V> Copy for CopyEntry<V> {}
 
-impl<P> PartialEq for Entry<P> {
+impl<V> PartialEq for CopyEntry<V> {
     fn eq(&self, other: &Self) -> bool {
         self.0 == other.0
     }
 }
 
-impl<P> Entry<P> {
+impl<V> CopyEntry<V> {
     #[inline(always)]
     pub fn own_bytes_for(key_length: usize, snapshot_words: usize) -> usize {
-        size_of::<Header<P>>() + key_length.next_multiple_of(WORD) + snapshot_words * WORD
+        size_of::<Header<V>>() + key_length.next_multiple_of(WORD) + snapshot_words * WORD
     }
 
     fn layout(bytes: usize) -> Layout {
-        Layout::from_size_align(bytes, align_of::<Header<P>>()).expect("a size within the limit")
+        Layout::from_size_align(bytes, align_of::<Header<V>>()).expect("a size within the limit")
     }
 
     /// `snapshot` has just been made of `decoded`. `None` if the system has no memory to give.
     pub fn new(
-        key: Key,
+        key: HashedKey,
         decoded: &Decoded,
-        snapshot: Snapshot,
+        snapshot: ArraySnapshot,
         value_bytes: usize,
-        validator: P,
+        validator: V,
     ) -> Option<Self> {
         let (key_length, snapshot_words) = (key.bytes.len(), snapshot.0.len());
         // SAFETY: the allocation has room for the header, the padded key and the snapshot.
         unsafe {
             let start =
                 NonNull::new(alloc::alloc(Self::layout(Self::own_bytes_for(key_length, snapshot_words))))?;
-            let header = start.cast::<Header<P>>();
+            let header = start.cast::<Header<V>>();
             header.write(Header {
                 hash: key.hash,
                 key_length,
                 snapshot_words,
                 value_bytes,
                 position: 0,
-                is_fresh: true,
+                is_referenced: true,
                 validator,
                 decoded: ManuallyDrop::new(Decoded {
                     value: decoded.value.shallow_clone(),
@@ -88,7 +88,7 @@ impl<P> Entry<P> {
         }
     }
 
-    /// Releases the value too. No other `Entry` for it may be used again.
+    /// Releases the value too. No other `CopyEntry` for it may be used again.
     pub unsafe fn free(mut self) {
         // SAFETY: `new` took these references.
         unsafe {
@@ -110,36 +110,36 @@ impl<P> Entry<P> {
     }
 
     #[inline(always)]
-    fn header(&self) -> &Header<P> {
+    fn header(&self) -> &Header<V> {
         // SAFETY: the entry has not been freed.
         unsafe { self.0.as_ref() }
     }
 
     #[inline(always)]
-    fn change<R>(mut self, change: impl FnOnce(&mut Header<P>) -> R) -> R {
+    fn change<R>(mut self, change: impl FnOnce(&mut Header<V>) -> R) -> R {
         // SAFETY: the entry has not been freed, and no caller keeps a reference into it meanwhile.
         change(unsafe { self.0.as_mut() })
     }
 
     #[inline(always)]
-    pub fn snapshot(&self) -> Snapshot<'_> {
+    pub fn snapshot(&self) -> ArraySnapshot<'_> {
         let Header { key_length, snapshot_words, .. } = *self.header();
         // SAFETY: `new` wrote the words there.
-        Snapshot(unsafe {
+        ArraySnapshot(unsafe {
             let words = self.0.byte_add(Self::own_bytes_for(key_length, 0));
             slice::from_raw_parts(words.as_ptr().cast(), snapshot_words)
         })
     }
 
     #[inline(always)]
-    pub fn is_for(self, key: Key) -> bool {
+    pub fn is_for(self, key: HashedKey) -> bool {
         // SAFETY: `new` wrote the key there.
         let ours = unsafe { slice::from_raw_parts(self.0.add(1).as_ptr().cast(), self.header().key_length) };
         key.is(self.hash(), ours)
     }
 
     #[inline(always)]
-    pub fn validator(&self) -> &P {
+    pub fn validator(&self) -> &V {
         &self.header().validator
     }
 
@@ -151,7 +151,7 @@ impl<P> Entry<P> {
 
     #[inline(always)]
     pub fn hit(&self) -> &Decoded {
-        self.change(|header| header.is_fresh = true);
+        self.change(|header| header.is_referenced = true);
         &self.header().decoded
     }
 
@@ -173,8 +173,8 @@ impl<P> Entry<P> {
     }
 
     /// Whether it was made or hit since the last time this was asked.
-    pub fn take_freshness(self) -> bool {
-        self.change(|header| std::mem::take(&mut header.is_fresh))
+    pub fn take_reference_bit(self) -> bool {
+        self.change(|header| std::mem::take(&mut header.is_referenced))
     }
 
     pub fn position(self) -> usize {

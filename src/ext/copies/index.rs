@@ -2,10 +2,9 @@
 
 use hashbrown::HashTable;
 
-use super::Verifiable;
-use super::entry::Entry;
+use super::entry::CopyEntry;
 use crate::os::{self, CACHE_LINE, prefetch};
-use crate::shm::images::Key;
+use crate::shm::HashedKey;
 
 /// Fewer copies stay in the processor's cache, where fetching ahead only costs.
 const FEWEST_TO_PREFETCH: usize = 1024;
@@ -13,16 +12,22 @@ const FEWEST_TO_PREFETCH: usize = 1024;
 const ENTRY_LINES: usize = 9;
 const PLACES_LINES: usize = 6;
 
-/// It says where all the memory of a hit lies, so that the misses overlap instead of following one another.
-struct Slot<P> {
+/// What the caller keeps with a copy, to check later that it is still valid.
+pub trait Verifiable {
+    /// The memory that a check will read, to be fetched along with the copy.
+    fn address(&self) -> usize;
+}
+
+/// Says where all the memory of a hit lies, so that the misses overlap instead of following one another.
+struct Slot<V> {
     hash: u64,
-    entry: Entry<P>,
+    entry: CopyEntry<V>,
     validator_address: usize,
     /// Of the value's header and places, or zero.
     array_addresses: [usize; 2],
 }
 
-impl<P> Slot<P> {
+impl<V> Slot<V> {
     #[inline(always)]
     fn prefetch(&self) {
         let fetch_lines =
@@ -37,9 +42,9 @@ impl<P> Slot<P> {
     }
 }
 
-/// It has one key for each hash, as keys that collide in PHP's hash are easy to make.
-pub struct Index<P> {
-    slots: HashTable<Slot<P>>,
+/// Holds at most one key for each hash, as keys that collide in PHP's hash are easy to make.
+pub struct Index<V> {
+    slots: HashTable<Slot<V>>,
     /// Keeps outsiders from choosing keys that crowd one part of the table.
     secret: u64,
 }
@@ -49,18 +54,18 @@ fn spread(hash: u64, secret: u64) -> u64 {
     hash.wrapping_mul(secret).rotate_left(26)
 }
 
-impl<P: Verifiable> Index<P> {
+impl<V: Verifiable> Index<V> {
     pub fn new() -> Self {
         Self { slots: HashTable::new(), secret: os::random() | 1 }
     }
 
     #[inline(always)]
-    fn slot(&self, hash: u64) -> Option<&Slot<P>> {
+    fn slot(&self, hash: u64) -> Option<&Slot<V>> {
         self.slots.find(spread(hash, self.secret), |slot| slot.hash == hash)
     }
 
     #[inline(always)]
-    pub fn find(&self, key: Key) -> Option<Entry<P>> {
+    pub fn find(&self, key: HashedKey) -> Option<CopyEntry<V>> {
         let slot = self.slot(key.hash)?;
         if self.slots.len() >= FEWEST_TO_PREFETCH {
             slot.prefetch();
@@ -73,7 +78,7 @@ impl<P: Verifiable> Index<P> {
     }
 
     /// The entry's hash is not here yet.
-    pub fn insert(&mut self, entry: Entry<P>) {
+    pub fn insert(&mut self, entry: CopyEntry<V>) {
         let (hash, secret) = (entry.hash(), self.secret);
         let (validator_address, array_addresses) =
             (entry.validator().address(), entry.snapshot().addresses());
@@ -82,7 +87,7 @@ impl<P: Verifiable> Index<P> {
         self.slots.insert_unique(spread(hash, secret), slot, |slot| spread(slot.hash, secret));
     }
 
-    pub fn remove(&mut self, entry: Entry<P>) {
+    pub fn remove(&mut self, entry: CopyEntry<V>) {
         let secret = self.secret;
         let found = self.slots.find_entry(spread(entry.hash(), secret), |slot| slot.entry == entry);
         found.ok().expect("the entry is in the index").remove();

@@ -3,11 +3,12 @@
 //! They are ordinary values in the request's memory. A hit checks that nobody has written into the
 //! copy, and lends it to one holder at a time: while anyone holds a part, others get their own arrays.
 
+mod clock_cache;
 mod doorkeeper;
 mod entry;
 mod index;
 mod snapshot;
-mod store;
+mod throttle;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -18,30 +19,19 @@ use super::codec::{Decoded, Form};
 use super::zend::layout::share;
 use super::zend::{self, MemoryAlarm, guarded};
 use crate::error::Result;
-use crate::shm::images::Key;
+use crate::shm::HashedKey;
+use clock_cache::{ClockCache, CopiesUsage};
+pub use index::Verifiable;
 use snapshot::Condition;
-use store::Store;
+pub use throttle::OfferThrottle;
 
 /// Copies take at most this fraction of `memory_limit`, as scripts watch `memory_get_usage()` too.
 const LIMIT_SHARE: usize = 4;
 /// PHP takes memory in chunks of this size, and counts those against the limit.
 const CHUNK: usize = 2 << 20;
 
-/// The caller's validator that a copy is still true.
-pub trait Verifiable {
-    /// The memory that a check will read, to be fetched along with the copy.
-    fn address(&self) -> usize;
-}
-
 /// One thread's copies, each with its validator.
-pub struct Copies<P>(Rc<RefCell<Store<P>>>);
-
-#[derive(Debug, Clone, Copy)]
-pub struct Usage {
-    pub bytes: usize,
-    pub entries: usize,
-    pub evictions: u64,
-}
+pub struct Copies<V>(Rc<RefCell<ClockCache<V>>>);
 
 // False from the moment that the request's copies are dropped: other extensions may still run PHP code.
 thread_local!(static IS_OPEN: Cell<bool> = const { Cell::new(false) });
@@ -50,24 +40,29 @@ pub fn set_open(is_open: bool) {
     IS_OPEN.set(is_open);
 }
 
-impl<P> Clone for Copies<P> {
+impl<V> Clone for Copies<V> {
     fn clone(&self) -> Self {
         Self(Rc::clone(&self.0))
     }
 }
 
-impl<P: Verifiable> Copies<P> {
+impl<V: Verifiable> Copies<V> {
     pub fn new(byte_limit: usize) -> Self {
-        Self(Rc::new(RefCell::new(Store::new(byte_limit))))
+        Self(Rc::new(RefCell::new(ClockCache::new(byte_limit))))
     }
 
-    /// Puts the copy of `key` in `out`, which holds nothing to release. One that is not true is dropped.
+    /// Puts the copy of `key` in `out`, which holds nothing to release. One that is not valid is dropped.
     #[inline(always)]
-    pub fn read(&self, key: Key, is_true: impl FnOnce(&P) -> bool, out: &mut Zval) -> Result<Option<Form>> {
+    pub fn read(
+        &self,
+        key: HashedKey,
+        is_valid: impl FnOnce(&V) -> bool,
+        out: &mut Zval,
+    ) -> Result<Option<Form>> {
         let Some(entry) = self.0.borrow().find(key) else { return Ok(None) };
-        let condition = if is_true(entry.validator()) { entry.condition() } else { Condition::Changed };
+        let condition = if is_valid(entry.validator()) { entry.condition() } else { Condition::Changed };
         if condition == Condition::Changed {
-            self.change(|store| store.remove(entry));
+            self.change(|cache| cache.remove(entry));
             return Ok(None);
         }
         let Decoded { value, form } = entry.hit();
@@ -81,34 +76,34 @@ impl<P: Verifiable> Copies<P> {
 
     /// Keeps `decoded`, which is new and plain, if its key was offered a short while ago and there is room.
     #[inline]
-    pub fn offer(&self, key: Key, decoded: &Decoded, validator: P) {
+    pub fn offer(&self, key: HashedKey, decoded: &Decoded, validator: V) {
         let most_bytes = zend::memory_limit().map_or(usize::MAX, |limit| limit / LIMIT_SHARE);
         if self.0.borrow_mut().is_worth_keeping(key, most_bytes) && IS_OPEN.get() {
-            self.change(|store| store.admit(key, decoded, validator, most_bytes));
+            self.change(|cache| cache.admit(key, decoded, validator, most_bytes));
             zend::allow_beyond_limit((self.usage().bytes + CHUNK / 2) / CHUNK * CHUNK);
         }
     }
 
     /// Call it at the end of a request, while its objects still exist.
     pub fn clear(&self) {
-        self.change(Store::clear);
+        self.change(ClockCache::clear);
     }
 
     /// For when a fatal error has kept [`Self::clear`] from running. The values go with the request.
     pub fn forget(&self) {
-        let mut store = self.0.borrow_mut();
-        store.clear();
+        let mut cache = self.0.borrow_mut();
+        cache.clear();
         // SAFETY: the entries are listed nowhere now.
-        store.take_removed().into_iter().for_each(|entry| unsafe { entry.deallocate() });
+        cache.take_removed().into_iter().for_each(|entry| unsafe { entry.deallocate() });
     }
 
-    pub fn usage(&self) -> Usage {
+    pub fn usage(&self) -> CopiesUsage {
         self.0.borrow().usage()
     }
 
     /// Releasing a value can run a destructor, which can use the cache, so it waits for the borrow's end.
     #[inline(never)]
-    fn change<R>(&self, change: impl FnOnce(&mut Store<P>) -> R) {
+    fn change<R>(&self, change: impl FnOnce(&mut ClockCache<V>) -> R) {
         change(&mut self.0.borrow_mut());
         let removed = self.0.borrow_mut().take_removed();
         // SAFETY: the entries are listed nowhere now.

@@ -28,7 +28,7 @@ pub enum Condition {
 
 /// The records of a value's counted arrays, each before those inside it.
 #[derive(Clone, Copy)]
-pub struct Snapshot<'a>(pub &'a [u64]);
+pub struct ArraySnapshot<'a>(pub &'a [u64]);
 
 /// Appends the records of `value`, which was just decoded, and returns the bytes that it takes in PHP.
 pub fn record(value: &Zval, words: &mut Vec<u64>) -> usize {
@@ -66,7 +66,7 @@ unsafe fn record_array(array: *mut zend_array, words: &mut Vec<u64>) -> usize {
     }
 }
 
-impl Snapshot<'_> {
+impl ArraySnapshot<'_> {
     /// The arrays' owner must still have its reference to the first.
     #[inline(always)]
     pub unsafe fn condition(self) -> Condition {

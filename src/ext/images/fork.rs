@@ -4,9 +4,9 @@ use std::cell::Cell;
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::sync::Once;
 
-use super::READER;
+use super::reader::READER;
 
-// On which the child says that it has pins of its own.
+// The child says on this pipe that it has pins of its own.
 thread_local!(static PIPE: Cell<Option<(PipeReader, PipeWriter)>> = const { Cell::new(None) });
 
 pub fn watch() {
@@ -34,6 +34,6 @@ extern "C" fn in_parent() {
 extern "C" fn in_child() {
     let Some(ours) = READER.get() else { return };
     let pipe = PIPE.take();
-    ours.reader.borrow_mut().adopt_after_fork();
+    ours.reader.borrow_mut().repin_after_fork();
     pipe.map(|(_from_child, mut to_parent)| to_parent.write_all(&[0]));
 }

@@ -1,7 +1,7 @@
 //! Lays plain data out as OPcache lays out a literal: immutable arrays and interned strings.
 //!
 //! The engine neither counts nor frees those, and copies an array before it writes to it. The strings
-//! are not flagged as permanent, which would be leave to keep them beyond the request.
+//! are not flagged as permanent, which would allow PHP to keep them beyond the request.
 
 use std::{ptr, slice};
 
@@ -13,7 +13,7 @@ use crate::ext::zend::layout::{
     GC_NOT_COLLECTABLE, HASH_FLAG_PACKED, HASH_FLAG_STATIC_KEYS, HASH_FLAG_UNINITIALIZED, Key, View, entries,
     hash_of, heads_size, is_packed, place_size, string_size, text, view, write_string,
 };
-use crate::shm::images::{Room, Writer};
+use crate::shm::images::{ImageWriter, Room};
 
 /// The keys of a larger array are data, and would crowd the names of fields out. So are longer keys.
 const MOST_FIELDS: u32 = 64;
@@ -32,7 +32,7 @@ pub struct Freezer {
 
 impl Freezer {
     /// `None` for a value that is not plain data, or is too large for an image.
-    pub fn measure(value: &Zval, writer: &Writer) -> Option<Self> {
+    pub fn measure(value: &Zval, writer: &ImageWriter) -> Option<Self> {
         let mut freezer = Self { keys: HashMap::default(), bytes: 0 };
         freezer.count(value, writer).map(|()| freezer)
     }
@@ -41,7 +41,7 @@ impl Freezer {
         self.bytes
     }
 
-    fn count(&mut self, value: &Zval, writer: &Writer) -> Option<()> {
+    fn count(&mut self, value: &Zval, writer: &ImageWriter) -> Option<()> {
         match view(value) {
             View::Null | View::Bool(_) | View::Int(_) | View::Float(_) => {}
             View::String(string) => self.bytes += string_size(string.len),
@@ -133,7 +133,7 @@ impl Freezer {
 }
 
 /// `key` among the names that all images share, if it looks like a field's.
-fn shared_name(key: &zend_string, array: &zend_array, writer: &Writer) -> Option<*const zend_string> {
+fn shared_name(key: &zend_string, array: &zend_array, writer: &ImageWriter) -> Option<*const zend_string> {
     (array.nNumOfElements <= MOST_FIELDS && key.len <= LONGEST_FIELD && !may_be_included(key))
         .then_some(())?;
     let mut words = [0_u64; string_size(LONGEST_FIELD) / size_of::<u64>()];

@@ -4,26 +4,24 @@
 //! and cannot change what others read. Both views have the same address in every process.
 
 use std::fs::File;
-use std::os::fd::FromRawFd;
+use std::os::fd::{AsRawFd, FromRawFd};
 use std::sync::atomic::AtomicU32;
 use std::{io, mem, slice};
 
-use super::index::{Bucket, FEWEST_BUCKETS};
-use super::pins::{MOST_READERS, PinList};
-use super::{UNIT, names};
+use super::layout::{Bucket, FEWEST_BUCKETS, MOST_READERS, NAME_BYTES, NAME_SLOTS, PinList, UNIT};
 use crate::shm::huge_pages::{HUGE_PAGE, preferred_address};
 use crate::shm::mapping::{allocate, map};
 use crate::shm::{RobustMutex, Segment, Shared};
 
 /// At most. A row's image takes about as much, and smaller ones fill a bucket's other entries.
-const BYTES_A_BUCKET: usize = 1024;
+const BYTES_PER_BUCKET: usize = 1024;
 /// Images leave a quarter of a file system free, up to this, for regions that cannot do without.
 const SPARE_BYTES: u64 = 256 << 20;
 
-const CLAIMS_AT: usize = 0;
-const NAME_SLOTS_AT: usize = CLAIMS_AT + size_of::<[RobustMutex; MOST_READERS]>();
-const NAMES_AT: usize = NAME_SLOTS_AT + size_of::<[AtomicU32; names::SLOTS]>();
-const BUCKETS_AT: usize = NAMES_AT + names::BYTES;
+const OWNERS_AT: usize = 0;
+const NAME_SLOTS_AT: usize = OWNERS_AT + size_of::<[RobustMutex; MOST_READERS]>();
+const NAMES_AT: usize = NAME_SLOTS_AT + size_of::<[AtomicU32; NAME_SLOTS]>();
+const BUCKETS_AT: usize = NAMES_AT + NAME_BYTES;
 
 pub struct Area {
     writable: *mut u8,
@@ -45,7 +43,7 @@ impl Area {
     pub fn create(segment: &'static Segment, size: usize) -> io::Result<Self> {
         let area = Self::map(segment, size, [preferred_address(), preferred_address()])?;
         area.back(0, BUCKETS_AT + size_of_val(area.buckets()))?;
-        area.claims().iter().for_each(Shared::prepare);
+        area.owners().iter().for_each(Shared::prepare);
         Ok(area)
     }
 
@@ -56,7 +54,7 @@ impl Area {
     }
 
     fn map(segment: &'static Segment, size: usize, addresses: [usize; 2]) -> io::Result<Self> {
-        let buckets = (size / BYTES_A_BUCKET).max(FEWEST_BUCKETS);
+        let buckets = (size / BYTES_PER_BUCKET).max(FEWEST_BUCKETS);
         let pins_at = (BUCKETS_AT + buckets * size_of::<Bucket>()).next_multiple_of(HUGE_PAGE);
         let images_at = (pins_at + size_of::<[PinList; MOST_READERS]>()).next_multiple_of(HUGE_PAGE);
         let length = images_at + size;
@@ -90,8 +88,9 @@ impl Area {
         unsafe { slice::from_raw_parts(self.writable.add(at).cast(), count) }
     }
 
-    pub fn claims(&self) -> &[RobustMutex] {
-        self.items(CLAIMS_AT, MOST_READERS)
+    /// A reader holds the mutex of its pin list for as long as it lives.
+    pub fn owners(&self) -> &[RobustMutex] {
+        self.items(OWNERS_AT, MOST_READERS)
     }
 
     /// Only those that [`Self::back_pin_list`] has been called for may be touched.
@@ -105,7 +104,7 @@ impl Area {
     }
 
     pub fn name_slots(&self) -> &[AtomicU32] {
-        self.items(NAME_SLOTS_AT, names::SLOTS)
+        self.items(NAME_SLOTS_AT, NAME_SLOTS)
     }
 
     /// The names' bytes, in the writable view and in the other.
@@ -165,9 +164,9 @@ fn memory_file(length: usize) -> io::Result<File> {
 fn file_system_bytes(file: &File) -> io::Result<(u64, u64)> {
     // SAFETY: the call fills in a struct of plain numbers.
     unsafe {
-        let mut facts: libc::statvfs = mem::zeroed();
-        match libc::fstatvfs(std::os::fd::AsRawFd::as_raw_fd(file), &mut facts) {
-            0 => Ok((facts.f_bavail * facts.f_frsize, facts.f_blocks * facts.f_frsize)),
+        let mut stats: libc::statvfs = mem::zeroed();
+        match libc::fstatvfs(file.as_raw_fd(), &mut stats) {
+            0 => Ok((stats.f_bavail * stats.f_frsize, stats.f_blocks * stats.f_frsize)),
             _ => Err(io::Error::last_os_error()),
         }
     }

@@ -4,63 +4,11 @@
 //! images, because a worker that has just woken pays for each page that it touches.
 
 use std::ops::Range;
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use super::Images;
-use crate::shared_struct;
-
-pub const OFFSET_BITS: u32 = 28;
-const LENGTH_BITS: u32 = 20;
-const TAG_SHIFT: u32 = OFFSET_BITS + LENGTH_BITS;
-pub const MOST_UNITS: usize = (1 << LENGTH_BITS) - 1;
-const WAYS: usize = 5;
-pub const FEWEST_BUCKETS: usize = 32;
-
-shared_struct! {
-    pub struct Bucket {
-        pub entries: [AtomicU64; WAYS],
-        /// The caller's, for each entry. A reader may see one that belongs to another image.
-        pub hints: [AtomicU32; WAYS],
-    }
-}
-
-/// Part of a hash, and where the image lies. Zero is no image.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Entry(pub u64);
-
-impl Entry {
-    pub const NONE: Self = Self(0);
-
-    pub fn new(hash: u64, offset: usize, units: usize) -> Self {
-        Self(tag(hash) << TAG_SHIFT | (units as u64) << OFFSET_BITS | offset as u64)
-    }
-
-    #[inline(always)]
-    pub fn may_be_for(self, hash: u64) -> bool {
-        self.0 >> TAG_SHIFT == tag(hash)
-    }
-
-    #[inline(always)]
-    pub fn offset(self) -> usize {
-        self.0 as usize & ((1 << OFFSET_BITS) - 1)
-    }
-
-    #[inline(always)]
-    pub fn units(self) -> usize {
-        (self.0 >> OFFSET_BITS) as usize & MOST_UNITS
-    }
-
-    pub fn overlaps(self, range: &Range<usize>) -> bool {
-        self.offset() < range.end && range.start < self.offset() + self.units()
-    }
-}
-
-/// Bits that do not choose the bucket. Never zero, so that it matches no empty entry.
-#[inline(always)]
-fn tag(hash: u64) -> u64 {
-    (hash >> 24 & 0xffff).max(1)
-}
+use super::layout::{Bucket, ImageRef, WAYS};
 
 impl Images {
     #[inline(always)]
@@ -75,25 +23,26 @@ impl Images {
     }
 
     /// For the writer. Takes the given way of the hash's bucket, an empty one, or the oldest image's.
-    pub(super) fn add_entry(&self, hash: u64, way: Option<usize>, entry: Entry, hint: u32) {
+    pub(super) fn add_entry(&self, hash: u64, way: Option<usize>, entry: ImageRef, hint: u32) {
         let bucket = self.bucket(hash);
-        let entry_at = |way: &usize| Entry(bucket.entries[*way].load(Relaxed));
-        let way = way.or_else(|| (0..WAYS).find(|way| entry_at(way) == Entry::NONE)).unwrap_or_else(|| {
-            self.state.evictions.fetch_add(1, Relaxed);
-            (0..WAYS).max_by_key(|way| self.state.ring.age(entry_at(way).offset())).unwrap_or(0)
-        });
+        let entry_at = |way: &usize| ImageRef(bucket.entries[*way].load(Relaxed));
+        let way =
+            way.or_else(|| (0..WAYS).find(|way| entry_at(way) == ImageRef::NONE)).unwrap_or_else(|| {
+                self.state.evictions.fetch_add(1, Relaxed);
+                (0..WAYS).max_by_key(|way| self.state.ring.age(entry_at(way).offset())).unwrap_or(0)
+            });
         bucket.hints[way].store(hint, Relaxed);
         self.replace_entry(&bucket.entries[way], entry);
     }
 
     /// A reader that pins the old image after this will see that it has gone.
-    fn replace_entry(&self, slot: &AtomicU64, new: Entry) {
-        let old = Entry(slot.swap(new.0, SeqCst));
+    fn replace_entry(&self, slot: &AtomicU64, new: ImageRef) {
+        let old = ImageRef(slot.swap(new.0, SeqCst));
         let adjust = |total: &AtomicU64, plus: usize, minus: usize| {
             total.store((total.load(Relaxed) + plus as u64).saturating_sub(minus as u64), Relaxed);
         };
         adjust(&self.state.units, new.units(), old.units());
-        adjust(&self.state.entries, (new != Entry::NONE).into(), (old != Entry::NONE).into());
+        adjust(&self.state.entries, (new != ImageRef::NONE).into(), (old != ImageRef::NONE).into());
     }
 
     /// For the writer. Keeps the buckets under a third full while there is room for more of them.
@@ -106,9 +55,9 @@ impl Images {
         // From the end, as entries only move towards it. Readers miss those that have not moved yet.
         for bucket in old.iter().rev() {
             for (slot, hint) in bucket.entries.iter().zip(&bucket.hints) {
-                let entry = Entry(slot.load(Relaxed));
-                if entry != Entry::NONE {
-                    self.replace_entry(slot, Entry::NONE);
+                let entry = ImageRef(slot.load(Relaxed));
+                if entry != ImageRef::NONE {
+                    self.replace_entry(slot, ImageRef::NONE);
                     // SAFETY: an image starts with its hash, and nothing is reused while the lock is held.
                     let hash = unsafe { self.area.readable(entry.offset()).cast::<u64>().read() };
                     self.add_entry(hash, None, entry, hint.load(Relaxed));
@@ -120,8 +69,8 @@ impl Images {
     /// For the writer. Takes every image that has a part in `range` out of the index.
     pub(super) fn evict(&self, range: Range<usize>) {
         for slot in self.buckets().iter().flat_map(|bucket| &bucket.entries) {
-            if Entry(slot.load(Relaxed)).overlaps(&range) {
-                self.replace_entry(slot, Entry::NONE);
+            if ImageRef(slot.load(Relaxed)).overlaps(&range) {
+                self.replace_entry(slot, ImageRef::NONE);
                 self.state.evictions.fetch_add(1, Relaxed);
             }
         }

@@ -8,51 +8,22 @@
 
 use std::mem;
 use std::ops::Range;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
-use std::sync::atomic::{AtomicU64, fence};
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::fence;
 
 use super::Images;
-use super::index::Entry;
-use crate::shared_struct;
-
-pub const MOST_READERS: usize = 2048;
-pub const MOST_PINS: usize = 8191;
-
-shared_struct! {
-    pub struct PinList {
-        count: AtomicU64,
-        entries: [AtomicU64; MOST_PINS],
-    }
-}
-
-impl PinList {
-    /// `position` is the number of pins so far.
-    #[inline(always)]
-    pub fn push(&self, position: usize, entry: Entry) {
-        self.entries[position].store(entry.0, Release);
-        self.count.store(position as u64 + 1, SeqCst);
-    }
-
-    #[inline(always)]
-    pub fn truncate(&self, count: usize) {
-        self.count.store(count as u64, Release);
-    }
-
-    fn iter(&self) -> impl Iterator<Item = Entry> {
-        self.entries[..self.count.load(Acquire) as usize].iter().map(|entry| Entry(entry.load(Acquire)))
-    }
-}
+use super::layout::PinList;
+use crate::shm::RobustMutex;
 
 impl Images {
     /// One of the first `among` lists, empty, which is this thread's until it ends.
     pub(super) fn claim_pin_list(&self, among: usize) -> Option<&PinList> {
-        let mut claims = self.area.claims()[..among].iter().enumerate();
-        let (number, claim) = claims.find_map(|(number, claim)| Some((number, claim.try_lock()?)))?;
+        let (number, owner) = RobustMutex::try_lock_any(&self.area.owners()[..among])?;
         // The writer reads all the lists up to the highest in use.
         let known = (self.state.readers.load(Relaxed) as usize).min(number);
         (known..=number).try_for_each(|reader| self.area.back_pin_list(reader)).ok()?;
         self.state.readers.fetch_max(number as u32 + 1, SeqCst);
-        mem::forget(claim);
+        mem::forget(owner);
         let list = &self.area.pin_lists()[number];
         list.truncate(0);
         Some(list)
@@ -64,11 +35,11 @@ impl Images {
     /// `None` if pins may have moved meanwhile, from a list that was yet to be read to one that had been.
     pub(super) fn pins_in(&self, range: &Range<usize>) -> Option<Vec<Range<usize>>> {
         fence(SeqCst);
-        let adoptions = self.state.adoptions.load(SeqCst);
-        let readers = self.area.pin_lists().iter().zip(self.area.claims());
-        let pins = readers.take(self.state.readers.load(SeqCst) as usize).flat_map(|(list, claim)| {
-            if list.count.load(Acquire) > 0
-                && let Some(_owner_is_dead) = claim.try_lock()
+        let forks = self.state.forks.load(SeqCst);
+        let readers = self.area.pin_lists().iter().zip(self.area.owners());
+        let pins = readers.take(self.state.readers.load(SeqCst) as usize).flat_map(|(list, owner)| {
+            if !list.is_empty()
+                && let Some(_owner_is_dead) = owner.try_lock()
             {
                 list.truncate(0);
             }
@@ -77,6 +48,6 @@ impl Images {
         let pins = pins.filter(|pin| pin.overlaps(range)).map(|pin| pin.offset()..pin.offset() + pin.units());
         let mut pins: Vec<_> = pins.collect();
         pins.sort_unstable_by_key(|pin| pin.start);
-        (self.state.adoptions.load(SeqCst) == adoptions).then_some(pins)
+        (self.state.forks.load(SeqCst) == forks).then_some(pins)
     }
 }

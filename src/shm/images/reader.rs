@@ -1,13 +1,13 @@
-//! One thread's use of images. What it finds stays whole until it calls [`Reader::release`].
+//! One thread's use of images. What it finds stays whole until it calls [`PinningReader::release`].
 
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use hashbrown::HashTable;
 
-use super::index::Entry;
-use super::pins::{MOST_PINS, MOST_READERS, PinList};
-use super::{Images, Key, UNIT};
+use super::Images;
+use super::layout::{ImageRef, MOST_PINS, MOST_READERS, PinList, UNIT};
 use crate::os::prefetch;
+use crate::shm::HashedKey;
 
 /// A reader that is stuck holds back at most this fraction of the images' memory.
 const LARGEST_SHARE: usize = 4;
@@ -17,19 +17,19 @@ const ORDINARY_READERS: usize = MOST_READERS / 8 * 7;
 const FIRST_UNITS: usize = 9;
 const LAST_UNITS: usize = 3;
 
-pub struct Reader {
+pub struct PinningReader {
     images: &'static Images,
     /// Claimed on first use.
     list: Option<&'static PinList>,
     /// What the list holds. A forked child cannot rely on its parent's, which goes if the parent dies.
-    entries: Vec<Entry>,
+    entries: Vec<ImageRef>,
     /// The latest image that was found for each hash. Reading one again needs no index.
     pinned: HashTable<(u64, *const u8)>,
     units: usize,
     is_full: bool,
 }
 
-impl Reader {
+impl PinningReader {
     pub fn new(images: &'static Images) -> Self {
         Self { images, list: None, entries: Vec::new(), pinned: HashTable::new(), units: 0, is_full: false }
     }
@@ -38,7 +38,7 @@ impl Reader {
     #[inline(always)]
     pub fn find(
         &mut self,
-        key: Key,
+        key: HashedKey,
         take_hint: impl Fn(u32),
         is_valid: impl Fn(*const u8) -> bool,
     ) -> Option<*const u8> {
@@ -55,13 +55,13 @@ impl Reader {
     #[inline(never)]
     fn find_in_index(
         &mut self,
-        key: Key,
+        key: HashedKey,
         take_hint: impl Fn(u32),
         is_valid: impl Fn(*const u8) -> bool,
     ) -> Option<*const u8> {
         let bucket = self.images.bucket(key.hash);
         for (slot, hint) in bucket.entries.iter().zip(&bucket.hints) {
-            let entry = Entry(slot.load(Relaxed));
+            let entry = ImageRef(slot.load(Relaxed));
             if !entry.may_be_for(key.hash) {
                 continue;
             }
@@ -84,7 +84,7 @@ impl Reader {
     }
 
     #[inline(always)]
-    fn pin(&mut self, entry: Entry) -> Option<&'static PinList> {
+    fn pin(&mut self, entry: ImageRef) -> Option<&'static PinList> {
         let (start, units) = (self.images.area.readable(entry.offset()).addr(), entry.units());
         let (first, last) = (units.min(FIRST_UNITS), units.saturating_sub(LAST_UNITS));
         (0..first).chain(last.max(first)..units).for_each(|unit| prefetch(start + unit * UNIT));
@@ -125,7 +125,7 @@ impl Reader {
 
     /// Gives a forked child pins of its own on what it has inherited. The parent must wait for this
     /// before it releases.
-    pub fn adopt_after_fork(&mut self) {
+    pub fn repin_after_fork(&mut self) {
         self.list = None;
         if !self.has_pins() {
             return;
@@ -135,7 +135,7 @@ impl Reader {
             Some(list) => self.entries.iter().enumerate().for_each(|(at, entry)| list.push(at, *entry)),
             None => self.images.area.forbid_reads(),
         }
-        self.images.state.adoptions.fetch_add(1, SeqCst);
+        self.images.state.forks.fetch_add(1, SeqCst);
     }
 }
 

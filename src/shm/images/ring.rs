@@ -5,77 +5,21 @@
 //! made again, which costs a few reads once a lap, and spares us fragmentation and any write by a hit.
 
 use std::ops::Range;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::Ordering::Relaxed;
 
-use super::index::MOST_UNITS;
-use super::{Images, UNIT};
+use super::Images;
+use super::layout::UNIT;
+use super::state::{LEAD_SHARE, get, set};
 use crate::clock::Millis;
+use crate::log;
 use crate::shm::huge_pages::HUGE_PAGE;
-use crate::{log, shared_struct};
 
-/// Eviction stays this fraction of the ring ahead, which is also the most that one image may take.
-const LEAD_SHARE: usize = 8;
-/// It advances by this fraction, since each step scans the whole index.
+/// Eviction advances by this fraction of the ring, since each step scans the whole index.
 const STEP_SHARE: usize = 32;
-/// An image that fits no gap between pins moves the ring on, but wastes a lap in no less than this.
+/// An image that fits no gap between pins moves the ring on, but such skips take at least this long for a lap.
 /// Otherwise one large value and one stuck reader would keep evicting everything.
-const FASTEST_LAP_IN_VAIN: Millis = 8_000;
+const SHORTEST_SKIPPED_LAP: Millis = 8_000;
 const BACKING_STEP: usize = HUGE_PAGE / UNIT;
-
-shared_struct! {
-    /// In units. Positions never decrease: an offset is a position modulo the capacity.
-    pub struct State {
-        capacity: AtomicU64,
-        /// Keeps what each new image changes out of the cache line that hits read.
-        _padding: [AtomicU64; 6],
-        /// How much has memory behind it.
-        backed: AtomicU64,
-        /// Where the next image goes.
-        head: AtomicU64,
-        /// From the head to here nothing is pinned, and the ring does not wrap.
-        free_until: AtomicU64,
-        /// From the head to here nothing is in the index.
-        evicted_until: AtomicU64,
-        next_skip: AtomicU64,
-    }
-}
-
-fn get(word: &AtomicU64) -> usize {
-    word.load(Relaxed) as usize
-}
-
-/// Ordered, because the writer may be killed between any two stores.
-fn set(word: &AtomicU64, value: usize) {
-    word.store(value as u64, SeqCst);
-}
-
-impl State {
-    /// The head must be at the start or the end of the first lap.
-    pub fn reset(&self, capacity: usize) {
-        set(&self.free_until, 0);
-        set(&self.evicted_until, capacity);
-        set(&self.capacity, capacity);
-    }
-
-    #[inline(always)]
-    pub fn capacity(&self) -> usize {
-        get(&self.capacity)
-    }
-
-    pub fn most_units(&self) -> usize {
-        (self.capacity() / LEAD_SHARE).min(MOST_UNITS)
-    }
-
-    pub fn newest_offset(&self) -> usize {
-        get(&self.head).saturating_sub(1) % self.capacity().max(1)
-    }
-
-    /// Higher for an image that was made longer ago.
-    pub fn age(&self, offset: usize) -> usize {
-        (get(&self.head) + self.capacity() - offset) % self.capacity()
-    }
-}
 
 impl Images {
     /// For the writer: the offset of room that nobody uses.
@@ -125,7 +69,7 @@ impl Images {
         }
         if wasted > capacity / STEP_SHARE {
             (now >= ring.next_skip.load(Relaxed)).then_some(())?;
-            ring.next_skip.store(now + FASTEST_LAP_IN_VAIN * wasted as u64 / capacity as u64, Relaxed);
+            ring.next_skip.store(now + SHORTEST_SKIPPED_LAP * wasted as u64 / capacity as u64, Relaxed);
         }
         set(&ring.head, last_gap.max(head + units));
         None

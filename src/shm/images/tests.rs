@@ -7,12 +7,12 @@ use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::pins::MOST_PINS;
-use super::{Images, Key, Reader, WORD};
+use super::layout::{MOST_PINS, WORD};
+use super::{Images, PinningReader};
 use crate::clock::Millis;
 use crate::os;
 use crate::shm::tests::child::{Child, eventually, raise};
-use crate::shm::{Segment, SegmentConfig};
+use crate::shm::{HashedKey, Segment, SegmentConfig};
 
 const SIZE: usize = 256 << 10;
 
@@ -21,8 +21,8 @@ fn open(size: usize) -> (&'static Segment, &'static Images) {
     (segment, Images::open(segment, size, 1).unwrap())
 }
 
-fn key(name: &[u8]) -> Key<'_> {
-    Key { hash: xxh3_64(name), bytes: name }
+fn key(name: &[u8]) -> HashedKey<'_> {
+    HashedKey { hash: xxh3_64(name), bytes: name }
 }
 
 /// A body is its number of words, and then its version over and over.
@@ -40,7 +40,7 @@ fn put(images: &Images, name: u64, version: u64, words: usize) -> bool {
     put_at(images, name, version, words, 0)
 }
 
-fn get(reader: &mut Reader, name: u64) -> Option<*const u8> {
+fn get(reader: &mut PinningReader, name: u64) -> Option<*const u8> {
     reader.find(key(&name.to_le_bytes()), drop, |_| true)
 }
 
@@ -56,7 +56,7 @@ fn pins(images: &Images) -> usize {
     images.pins_in(&(0..usize::MAX)).unwrap().len()
 }
 
-fn release(reader: &mut Reader) {
+fn release(reader: &mut PinningReader) {
     // SAFETY: the callers forget what they have found.
     unsafe { reader.release() };
 }
@@ -70,8 +70,8 @@ fn churn(images: &Images) -> usize {
 fn a_read_gives_the_last_version_or_nothing_and_what_is_pinned_stays_whole() {
     for seed in 0..8 {
         let ((segment, images), mut random) = (open(SIZE), SmallRng::seed_from_u64(seed));
-        let mut readers = [(); 4].map(|()| (Reader::new(images), Vec::new()));
-        let (mut versions, mut hits, mut checker) = (HashMap::new(), 0, Reader::new(images));
+        let mut readers = [(); 4].map(|()| (PinningReader::new(images), Vec::new()));
+        let (mut versions, mut hits, mut checker) = (HashMap::new(), 0, PinningReader::new(images));
         for step in 0..20_000 {
             let name = random.random_range(0..150);
             let (reader, held) = &mut readers[random.random_range(0..4)];
@@ -109,16 +109,16 @@ fn a_read_gives_the_last_version_or_nothing_and_what_is_pinned_stays_whole() {
 #[test]
 fn keys_with_one_hash_are_told_apart() {
     let (_, images) = open(SIZE);
-    let (writer, mut reader) = (images.writer().unwrap(), Reader::new(images));
+    let (writer, mut reader) = (images.writer().unwrap(), PinningReader::new(images));
     for length in 1..40 {
         let ours = vec![b'a'; length];
-        assert!(writer.insert(Key { hash: 7 << 40, bytes: &ours }, 0, 0, 0, |_| ()));
-        assert!(reader.find(Key { hash: 7 << 40, bytes: &ours }, drop, |_| true).is_some());
-        assert!(reader.find(Key { hash: 7 << 40 | 1, bytes: &ours }, drop, |_| true).is_none());
+        assert!(writer.insert(HashedKey { hash: 7 << 40, bytes: &ours }, 0, 0, 0, |_| ()));
+        assert!(reader.find(HashedKey { hash: 7 << 40, bytes: &ours }, drop, |_| true).is_some());
+        assert!(reader.find(HashedKey { hash: 7 << 40 | 1, bytes: &ours }, drop, |_| true).is_none());
         for at in 0..length {
             let mut other = ours.clone();
             other[at] = b'b';
-            assert!(reader.find(Key { hash: 7 << 40, bytes: &other }, drop, |_| true).is_none());
+            assert!(reader.find(HashedKey { hash: 7 << 40, bytes: &other }, drop, |_| true).is_none());
         }
     }
 }
@@ -126,7 +126,7 @@ fn keys_with_one_hash_are_told_apart() {
 #[test]
 fn an_image_is_pinned_once_and_only_if_it_is_accepted() {
     let (_, images) = open(SIZE);
-    let mut reader = Reader::new(images);
+    let mut reader = PinningReader::new(images);
     put(images, 1, 1, 2);
     assert!(reader.find(key(&1_u64.to_le_bytes()), drop, |_| false).is_none());
     assert_eq!(pins(images), 0);
@@ -137,7 +137,7 @@ fn an_image_is_pinned_once_and_only_if_it_is_accepted() {
 #[test]
 fn a_stuck_reader_holds_back_a_quarter_at_most() {
     let (_, images) = open(SIZE);
-    let mut reader = Reader::new(images);
+    let mut reader = PinningReader::new(images);
     let pin = |name| put(images, name, name, 120).then(|| get(&mut reader, name)).flatten();
     let held: Vec<_> = (0..).map_while(pin).collect();
     assert_eq!((held.len(), reader.is_full()), (SIZE / 4 / 1024, true));
@@ -150,7 +150,7 @@ fn a_stuck_reader_holds_back_a_quarter_at_most() {
 #[test]
 fn a_reader_has_a_limited_number_of_pins() {
     let (_, images) = open(64 << 20);
-    let mut reader = Reader::new(images);
+    let mut reader = PinningReader::new(images);
     let pinned = (0..).take_while(|name| put(images, *name, 0, 2) && get(&mut reader, *name).is_some());
     assert_eq!(pinned.count(), MOST_PINS);
 }
@@ -158,7 +158,7 @@ fn a_reader_has_a_limited_number_of_pins() {
 #[test]
 fn a_large_image_that_finds_no_gap_does_not_evict_everything() {
     let (segment, images) = open(SIZE);
-    let mut reader = Reader::new(images);
+    let mut reader = PinningReader::new(images);
     for name in 0..200 {
         put(images, name, name, 120);
         assert!(name % 10 != 0 || get(&mut reader, name).is_some());
@@ -176,7 +176,7 @@ fn a_killed_reader_holds_back_nothing() {
     let (_, images) = open(SIZE);
     put(images, 1, 1, 2);
     let mut child = Child::fork(|| {
-        get(&mut Reader::new(images), 1).unwrap();
+        get(&mut PinningReader::new(images), 1).unwrap();
         raise(libc::SIGSTOP);
     });
     child.wait_until_stopped();
@@ -188,12 +188,12 @@ fn a_killed_reader_holds_back_nothing() {
 #[test]
 fn a_forked_child_keeps_what_its_parent_releases() {
     let (_, images) = open(SIZE);
-    let mut reader = Reader::new(images);
+    let mut reader = PinningReader::new(images);
     put(images, 1, 7, 100);
     let body = get(&mut reader, 1).unwrap();
     let mut child = Child::fork(|| {
         raise(libc::SIGSTOP);
-        reader.adopt_after_fork();
+        reader.repin_after_fork();
         raise(libc::SIGSTOP);
         assert_eq!(version_of(body), 7);
     });
@@ -212,7 +212,7 @@ fn racing_readers_and_killed_writers_never_see_a_torn_or_foreign_image() {
     let (segment, images) = open(64 << 10);
     let reads: &AtomicU64 = segment.region("reads", b"").unwrap();
     let work = |seed| {
-        let (mut random, mut reader) = (SmallRng::seed_from_u64(seed), Reader::new(images));
+        let (mut random, mut reader) = (SmallRng::seed_from_u64(seed), PinningReader::new(images));
         loop {
             let names = [(); 5].map(|()| random.random_range(0..60));
             let held = names.map(|name| get(&mut reader, name));
@@ -240,7 +240,7 @@ fn a_writer_that_is_killed_midway_leaves_the_images_usable() {
     for steps in (0..).step_by(701).take_while(|_| !is_finished.load(SeqCst)) {
         let (_, images) = open(64 << 10);
         // The next one has to evict, to step over a pin, and to wrap.
-        let mut reader = Reader::new(images);
+        let mut reader = PinningReader::new(images);
         (0..63)
             .for_each(|name| _ = put(images, name, name, 120) && name == 1 && get(&mut reader, 1).is_some());
         let mut child = Child::traced(|| _ = put(images, 100, 100, 300));
@@ -260,7 +260,7 @@ fn a_writer_that_is_killed_midway_leaves_the_images_usable() {
 fn readers_cannot_write() {
     let (_, images) = open(SIZE);
     put(images, 1, 7, 2);
-    let body = get(&mut Reader::new(images), 1).unwrap();
+    let body = get(&mut PinningReader::new(images), 1).unwrap();
     let zeroes = std::fs::File::open("/dev/zero").unwrap();
     // SAFETY: the kernel refuses to write where this process may not.
     let outcome = unsafe { libc::read(std::os::fd::AsRawFd::as_raw_fd(&zeroes), body.cast_mut().cast(), 16) };
@@ -276,7 +276,7 @@ fn a_process_joins_through_a_file_only_at_the_same_address_and_with_the_same_for
     let [other_format, joined, again] = [join(SIZE, 2), join(2 * SIZE, 1), join(SIZE, 1)];
     std::fs::remove_file(path).unwrap();
     assert!(other_format.err().unwrap().to_string().contains("another build"));
-    assert_eq!(get(&mut Reader::new(joined.unwrap()), 1).map(version_of), Some(7));
+    assert_eq!(get(&mut PinningReader::new(joined.unwrap()), 1).map(version_of), Some(7));
     assert!(again.err().unwrap().to_string().contains("address is taken"));
 }
 

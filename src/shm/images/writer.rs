@@ -2,12 +2,12 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::index::Entry;
-use super::{Images, Key, UNIT, WORD};
+use super::Images;
+use super::layout::{ImageRef, UNIT, WORD};
 use crate::clock::Millis;
-use crate::shm::RobustGuard;
+use crate::shm::{HashedKey, RobustGuard};
 
-pub struct Writer<'a> {
+pub struct ImageWriter<'a> {
     pub(super) images: &'a Images,
     _guard: RobustGuard<'a>,
 }
@@ -31,25 +31,25 @@ impl Room {
 
 impl Images {
     /// `None` while another thread is writing.
-    pub fn writer(&self) -> Option<Writer<'_>> {
-        self.state.lock.try_lock().map(|guard| Writer { images: self, _guard: guard })
+    pub fn writer(&self) -> Option<ImageWriter<'_>> {
+        self.state.lock.try_lock().map(|guard| ImageWriter { images: self, _guard: guard })
     }
 }
 
-impl Writer<'_> {
+impl ImageWriter<'_> {
     /// An upper bound on the length of a body.
     pub fn most_bytes(&self) -> usize {
         self.images.state.ring.most_units() * UNIT
     }
 
     /// The body of `key`'s image, which stays whole until this writer inserts or is dropped.
-    pub fn find(&self, key: Key) -> Option<*const u8> {
+    pub fn find(&self, key: HashedKey) -> Option<*const u8> {
         self.way_of(key).map(|(_, body)| body)
     }
 
-    fn way_of(&self, key: Key) -> Option<(usize, *const u8)> {
+    fn way_of(&self, key: HashedKey) -> Option<(usize, *const u8)> {
         self.images.bucket(key.hash).entries.iter().enumerate().find_map(|(way, slot)| {
-            let entry = Some(Entry(slot.load(Relaxed))).filter(|entry| entry.may_be_for(key.hash))?;
+            let entry = Some(ImageRef(slot.load(Relaxed))).filter(|entry| entry.may_be_for(key.hash))?;
             // SAFETY: the image is in the index, and the lock is held.
             Some((way, unsafe { key.body_in(self.images.area.readable(entry.offset())) }?))
         })
@@ -58,7 +58,14 @@ impl Writer<'_> {
     /// Gives `key` a new image, whose body of `length` bytes `fill` writes. False if there is no room.
     ///
     /// A reader gets `hint` before it touches the image, to fetch other memory that it will need.
-    pub fn insert(&self, key: Key, hint: u32, length: usize, now: Millis, fill: impl FnOnce(Room)) -> bool {
+    pub fn insert(
+        &self,
+        key: HashedKey,
+        hint: u32,
+        length: usize,
+        now: Millis,
+        fill: impl FnOnce(Room),
+    ) -> bool {
         let (images, body_at) = (self.images, key.header_bytes());
         let units = (body_at + length).div_ceil(UNIT);
         let Some(offset) = images.allocate(units, now) else { return false };
@@ -71,7 +78,7 @@ impl Writer<'_> {
         }
         images.grow_index();
         let way = self.way_of(key).map(|(way, _)| way);
-        images.add_entry(key.hash, way, Entry::new(key.hash, offset, units), hint);
+        images.add_entry(key.hash, way, ImageRef::new(key.hash, offset, units), hint);
         true
     }
 }

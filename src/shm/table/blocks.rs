@@ -21,7 +21,8 @@ pub type BlockId = u32;
 pub const NONE: BlockId = 0;
 
 pub const BLOCK_SIZE: usize = 64;
-const BLOCKS_OF_A_ROW: usize = 6;
+/// About what a typical database row takes.
+const PREFETCHED_BLOCKS: usize = 6;
 const WORD: usize = 8;
 const HEADER_WORDS: usize = 6;
 const BYTES_IN_HEAD: usize = BLOCK_SIZE - HEADER_WORDS * WORD;
@@ -29,33 +30,33 @@ const BYTES_IN_REST: usize = BLOCK_SIZE - WORD;
 
 /// Some bits of a head block.
 #[derive(Clone, Copy)]
-pub struct Field {
+pub struct BitField {
     word: usize,
     shift: u32,
     most: u64,
 }
 
-const fn field(word: usize, shift: u32, bits: u32) -> Field {
-    Field { word, shift, most: (1 << bits) - 1 }
+const fn field(word: usize, shift: u32, bits: u32) -> BitField {
+    BitField { word, shift, most: (1 << bits) - 1 }
 }
 
 /// The next entry in the same bucket.
-pub const SIBLING: Field = field(1, 0, 32);
-const REST: Field = field(1, 32, 32);
-pub const HASH: Field = field(2, 0, 32);
-pub const SPACE: Field = field(2, 32, 32);
+pub const SIBLING: BitField = field(1, 0, 32);
+const REST: BitField = field(1, 32, 32);
+pub const HASH: BitField = field(2, 0, 32);
+pub const SPACE: BitField = field(2, 32, 32);
 /// Reaches 8,900 years past boot. The last value stands for never.
-const EXPIRES: Field = field(3, 0, 48);
-const KEY_LENGTH: Field = field(3, 48, 16);
-const EPOCH: Field = field(4, 0, 32);
-const VALUE_LENGTH: Field = field(4, 32, 29);
-const PRIORITY: Field = field(4, 61, 2);
+const EXPIRES: BitField = field(3, 0, 48);
+const KEY_LENGTH: BitField = field(3, 48, 16);
+const EPOCH: BitField = field(4, 0, 32);
+const VALUE_LENGTH: BitField = field(4, 32, 29);
+const PRIORITY: BitField = field(4, 61, 2);
 /// Whether the entry is in the main queue of its priority, or else in the small one.
-pub const IN_MAIN: Field = field(4, 63, 1);
-pub const OLDER: Field = field(5, 0, 32);
-pub const NEWER: Field = field(5, 32, 32);
+pub const IN_MAIN: BitField = field(4, 63, 1);
+pub const OLDER: BitField = field(5, 0, 32);
+pub const NEWER: BitField = field(5, 32, 32);
 
-impl Field {
+impl BitField {
     fn holding(self, value: u64) -> u64 {
         value.min(self.most) << self.shift
     }
@@ -82,18 +83,18 @@ pub struct Head {
 
 impl Head {
     #[inline]
-    pub fn get(&self, field: Field) -> u32 {
+    pub fn get(&self, field: BitField) -> u32 {
         self.wide(field) as u32
     }
 
     /// Only for the holder of the shard's lock.
-    pub fn set(&self, field: Field, value: u32) {
+    pub fn set(&self, field: BitField, value: u32) {
         let word = &self.block[field.word];
         word.store(word.load(Relaxed) & !field.holding(u64::MAX) | field.holding(value.into()), Relaxed);
     }
 
     #[inline]
-    fn wide(&self, field: Field) -> u64 {
+    fn wide(&self, field: BitField) -> u64 {
         self.block[field.word].load(Relaxed) >> field.shift & field.most
     }
 
@@ -126,7 +127,7 @@ impl Head {
         Meta { expires: self.expires(), epoch: self.get(EPOCH), priority: self.priority() }
     }
 
-    /// Gives the entry a new serial number, which fails its version stamps so far.
+    /// Gives the entry a new serial number, which invalidates its earlier version stamps.
     pub fn stamped(self, serial: u64, hits: u8) -> Self {
         Self { version_stamp: VersionStamp::stamp(&self.block[0], serial, hits), ..self }
     }
@@ -134,7 +135,7 @@ impl Head {
 
 /// An entry on its way into the table.
 #[derive(Clone, Copy)]
-pub struct Draft<'a> {
+pub struct NewEntry<'a> {
     pub key: &'a Key<'a>,
     pub hash: u32,
     pub value: &'a [u8],
@@ -165,7 +166,7 @@ impl Blocks {
     #[inline]
     pub fn prefetch_after(&self, id: BlockId) {
         let next = self.0.as_ptr().wrapping_add(id as usize).addr();
-        (0..BLOCKS_OF_A_ROW).for_each(|block| prefetch(next + block * BLOCK_SIZE));
+        (0..PREFETCHED_BLOCKS).for_each(|block| prefetch(next + block * BLOCK_SIZE));
     }
 
     /// What follows a block that is not a head.
@@ -220,10 +221,18 @@ impl Blocks {
         Some(())
     }
 
+    /// Only for the holder of the shard's lock.
+    pub fn key(&self, head: Head) -> Vec<u8> {
+        let mut key = Vec::new();
+        self.copy(head, head.key_length(), &mut key);
+        key.truncate(head.key_length());
+        key
+    }
+
     /// Writes an entry to blocks from `take`. It is in no bucket or queue yet.
-    pub fn write(&self, draft: Draft, serial: u64, hits: u8, mut take: impl FnMut() -> BlockId) -> Head {
-        let Draft { key, hash, value, meta } = draft;
-        // Another writer may have freed the blocks. Who sees them reused must see its versions too.
+    pub fn write(&self, entry: NewEntry, serial: u64, hits: u8, mut take: impl FnMut() -> BlockId) -> Head {
+        let NewEntry { key, hash, value, meta } = entry;
+        // Another writer may have freed the blocks. A reader that sees them reused must see its versions too.
         fence(Release);
         let id = take();
         let block = &self.0[id as usize - 1];

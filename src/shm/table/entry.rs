@@ -68,19 +68,6 @@ pub enum Change<'a> {
     Put(Cow<'a, [u8]>, Meta),
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Usage {
-    /// Bytes that entries can take, their headers included.
-    pub capacity: usize,
-    pub used: usize,
-    /// Includes expired entries whose room has not been needed yet.
-    pub entries: usize,
-    /// Entries removed for room before they expired.
-    pub evictions: u64,
-    /// Times that a process was found to have died in the middle of a write.
-    pub repairs: u64,
-}
-
 /// How long an entry's value is. Ordered by that length.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct EntrySize {

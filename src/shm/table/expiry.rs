@@ -1,7 +1,7 @@
 //! Where expired entries are, so that they go before any live one does.
 //!
 //! A binary tree over runs of blocks. Each node has a time before which nothing under it expires.
-//! Removing an entry leaves those times too early, which costs one fruitless look at its run.
+//! Removing an entry leaves those times too early, which costs one needless scan of its run.
 
 use std::ops::RangeInclusive;
 use std::sync::atomic::AtomicU64;
@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::blocks::BlockId;
 use crate::clock::Millis;
 
-pub const BLOCKS_A_RUN: usize = 32;
+pub const BLOCKS_PER_RUN: usize = 32;
 
 /// Node 1 is the root, and the second half are the leaves. Times are inverted, so zero is never.
 #[derive(Clone, Copy)]
@@ -18,7 +18,7 @@ pub struct Expiry(pub &'static [AtomicU64]);
 
 impl Expiry {
     pub fn nodes_for(blocks: usize) -> usize {
-        2 * blocks.div_ceil(BLOCKS_A_RUN)
+        2 * blocks.div_ceil(BLOCKS_PER_RUN)
     }
 
     /// Notes an entry that starts at `id`.
@@ -39,12 +39,12 @@ impl Expiry {
         while node < self.leaves() {
             node = 2 * node + usize::from(self.soonest(2 * node) > now);
         }
-        let before = (node - self.leaves()) * BLOCKS_A_RUN;
-        Some(before as BlockId + 1..=(before + BLOCKS_A_RUN) as BlockId)
+        let before = (node - self.leaves()) * BLOCKS_PER_RUN;
+        Some(before as BlockId + 1..=(before + BLOCKS_PER_RUN) as BlockId)
     }
 
     /// Records when the first entry that is left in the run of `id` expires.
-    pub fn settle(&self, id: BlockId, soonest: Millis) {
+    pub fn update_run(&self, id: BlockId, soonest: Millis) {
         let mut node = self.leaf_of(id);
         self.0[node].store(!soonest, Relaxed);
         while node > 1 {
@@ -66,7 +66,7 @@ impl Expiry {
     }
 
     fn leaf_of(&self, id: BlockId) -> usize {
-        self.leaves() + (id as usize - 1) / BLOCKS_A_RUN
+        self.leaves() + (id as usize - 1) / BLOCKS_PER_RUN
     }
 
     /// Whether a search at `expires` would be led to `id`.

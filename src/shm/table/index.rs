@@ -1,9 +1,9 @@
 //! Finding entries without a lock, while a writer changes them.
 //!
 //! A bucket is a version and the first of a list of entries. A writer finishes an entry before it
-//! links it, changes a list with one store, and moves the version before it reuses the blocks of
+//! links it, changes a list with one store, and bumps the version before it reuses the blocks of
 //! what it unlinked. So the lists are whole at every instant, a writer that stops or dies holds
-//! no reader up, and a reader who finds the version unmoved at the end has read no reused block.
+//! no reader up, and a reader who finds the version unchanged at the end has read no reused block.
 
 use super::atomic::Ordering::{Acquire, Relaxed, Release};
 use super::atomic::{AtomicU64, fence};
@@ -22,14 +22,14 @@ pub struct Raced;
 pub struct Index {
     pub buckets: &'static [AtomicU64],
     pub blocks: Blocks,
-    /// A bit for each class of hashes that was invalidated while the lock was stuck. Such entries
-    /// cannot be read, and the lock's holder removes them.
-    pub condemned: &'static AtomicU64,
+    /// Hashes fall into 64 groups. A group's bit is set when one of its keys is invalidated while a stopped
+    /// process holds the lock. Its entries then read as misses, until the lock's holder has removed them.
+    pub hidden: &'static AtomicU64,
 }
 
-/// The bit of [`Index::condemned`] that covers `hash`.
+/// The bit of [`Index::hidden`] that covers `hash`.
 #[inline]
-pub fn class_of(hash: u32) -> u64 {
+pub fn group_bit(hash: u32) -> u64 {
     1 << (hash % u64::BITS)
 }
 
@@ -93,7 +93,7 @@ impl Index {
         let seen = bucket.load(Acquire);
         self.blocks.prefetch_after(seen as BlockId);
         let check_version = || {
-            // Pairs with the fence in `move_version`: who saw a reused block sees the new version.
+            // Pairs with the fence in `bump_version`: a reader that saw a reused block sees the new version.
             fence(Acquire);
             if bucket.load(Relaxed) == seen { Ok(()) } else { Err(Raced) }
         };
@@ -102,26 +102,25 @@ impl Index {
         };
         let (meta, length) = (head.meta(), head.value_length());
         if key.bytes.len() + length > buffer.len() {
-            // No memory is taken on the word of a length that may be garbage.
+            // The length may be garbage, so check before allocating for it.
             check_version()?;
         }
         self.blocks.copy(head, key.bytes.len() + length, buffer).ok_or(Raced)?;
         // Asked before the version, because the bit is cleared only after its entries have gone.
-        let is_condemned = self.condemned.load(Acquire) & class_of(hash) != 0;
+        let is_hidden = self.hidden.load(Acquire) & group_bit(hash) != 0;
         check_version()?;
-        // The version has 32 bits, and a stopped reader could see it come round. A stamp cannot.
+        // The version has 32 bits, and a stopped reader could see it wrap around. A stamp cannot.
         if !head.version_stamp.is_in_place() {
             return Err(Raced);
         }
-        Ok((!is_condemned)
-            .then_some((Record { value: &[], meta, version_stamp: head.version_stamp }, length)))
+        Ok((!is_hidden).then_some((Record { value: &[], meta, version_stamp: head.version_stamp }, length)))
     }
 
     /// Adds an entry whose key is absent. This and what follows need the shard's lock.
     pub fn insert(&self, new: Head) {
         let bucket = self.bucket(new.get(HASH));
         new.set(SIBLING, bucket.load(Relaxed) as BlockId);
-        move_version(bucket, new.id);
+        bump_version(bucket, new.id);
     }
 
     /// Swaps entries in one step: readers never find the key absent. `old` may then be freed.
@@ -135,14 +134,14 @@ impl Index {
         self.relink(old, old.get(SIBLING));
     }
 
-    /// Has `remove` take out each condemned entry, and then lets their classes be read again.
+    /// Has `remove` take out each hidden entry, and then lets their groups be read again.
     #[inline]
-    pub fn remove_condemned(&self, remove: impl FnMut(Head)) {
-        let classes = self.condemned.load(Acquire);
-        if classes != 0 {
+    pub fn remove_hidden(&self, remove: impl FnMut(Head)) {
+        let groups = self.hidden.load(Acquire);
+        if groups != 0 {
             let entries = self.buckets.iter().flat_map(|bucket| self.list(bucket));
-            entries.filter(|head| classes & class_of(head.get(HASH)) != 0).for_each(remove);
-            self.condemned.fetch_and(!classes, Release);
+            entries.filter(|head| groups & group_bit(head.get(HASH)) != 0).for_each(remove);
+            self.hidden.fetch_and(!groups, Release);
         }
     }
 
@@ -152,17 +151,17 @@ impl Index {
         let bucket = self.bucket(old.get(HASH));
         let first = bucket.load(Relaxed) as BlockId;
         if first == old.id {
-            return move_version(bucket, successor);
+            return bump_version(bucket, successor);
         }
         let before = self.list(bucket).find(|head| head.get(SIBLING) == old.id);
         fence(Release);
         before.expect("an entry is in its bucket").set(SIBLING, successor);
-        move_version(bucket, first);
+        bump_version(bucket, first);
     }
 }
 
-/// Makes `first` the start of the bucket's list, and sends its readers round again.
-pub fn move_version(bucket: &AtomicU64, first: BlockId) {
+/// Makes `first` the start of the bucket's list, and makes its readers retry.
+pub fn bump_version(bucket: &AtomicU64, first: BlockId) {
     let version = (bucket.load(Relaxed) >> 32) + 1;
     bucket.store(version << 32 | u64::from(first), Release);
     fence(Release);

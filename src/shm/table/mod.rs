@@ -4,27 +4,28 @@
 //! the changes to a shard, and `queues`, `ghosts` and `expiry` decide what makes room.
 
 mod allocator;
+mod atomic;
 mod blocks;
 mod entry;
 mod expiry;
+mod export;
 mod ghosts;
 mod index;
 mod queues;
 mod repair;
+mod scan;
 mod shard;
 mod stripe;
-mod survey;
 #[cfg(test)]
 mod tests;
 mod version_stamp;
 mod writer;
 
-// The modules of the protocol take their atomics from here, so that a model can give them others.
-use std::sync::atomic::{self, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use blocks::{Draft, SPACE};
-pub use entry::{Change, EntrySize, Key, Meta, Priority, Record, Usage};
+use blocks::{NewEntry, SPACE};
+pub use entry::{Change, EntrySize, Key, Meta, Priority, Record};
 use index::spread;
 use shard::Shard;
 pub use stripe::Changes;
@@ -40,7 +41,7 @@ use crate::os;
 const MOST_SHARDS: usize = 8;
 /// Smaller shards would fill unevenly, and evict while others have room.
 const SMALLEST_SHARD: usize = 1 << 20;
-const BYTES_A_STRIPE: usize = 4096;
+const BYTES_PER_STRIPE: usize = 4096;
 const FEWEST_STRIPES: usize = 256;
 const MOST_STRIPES: usize = 1 << 16;
 /// A reader that loses this many races in a row queues up with the writers.
@@ -54,7 +55,7 @@ pub struct Table {
 }
 
 /// Where a key belongs.
-struct Place<'a> {
+struct KeyLocation<'a> {
     shard: &'a Shard,
     stripe: &'static Stripe,
     hash: u32,
@@ -68,7 +69,7 @@ impl Table {
     /// Like [`Self::open`], but keys are placed the same way in every run. The first opener decides.
     pub fn open_with_secret(segment: &Segment, secret: u64) -> Result<&'static Self> {
         let size = segment.table_size();
-        let stripes = (size / BYTES_A_STRIPE).clamp(FEWEST_STRIPES, MOST_STRIPES);
+        let stripes = (size / BYTES_PER_STRIPE).clamp(FEWEST_STRIPES, MOST_STRIPES);
         let stripes = segment.slice("table stripes", b"", stripes)?;
         let shards = (size / SMALLEST_SHARD).clamp(1, MOST_SHARDS);
         let shard_size = size.saturating_sub(size_of_val(stripes)) / shards;
@@ -85,10 +86,10 @@ impl Table {
         self.peek(key, now, buffer).inspect(|record| record.version_stamp.touch())
     }
 
-    /// Like [`Self::read`], but without a say in what is evicted.
+    /// Like [`Self::read`], but it does not count as a hit.
     #[inline]
     pub fn peek<'b>(&self, key: &Key, now: Millis, buffer: &'b mut Vec<u8>) -> Option<Record<'b>> {
-        let Place { shard, hash, .. } = self.place(key);
+        let KeyLocation { shard, hash, .. } = self.locate(key);
         let found = match shard.index.read(key, hash, now, buffer) {
             Ok(found) => found,
             Err(index::Raced) => read_again(shard, key, hash, now, buffer),
@@ -99,7 +100,7 @@ impl Table {
     /// To be taken before looking for what will be given to [`Self::fill`], or before the read
     /// that leads to a [`Self::wait`].
     pub fn changes(&self, key: &Key) -> Changes {
-        let Place { shard, stripe, .. } = self.place(key);
+        let KeyLocation { shard, stripe, .. } = self.locate(key);
         stripe.changes(shard.state.serial.load(Ordering::Relaxed))
     }
 
@@ -112,7 +113,7 @@ impl Table {
         meta: Meta,
         now: Millis,
     ) -> Result<Option<VersionStamp>> {
-        let Place { shard, stripe, hash } = self.place(key);
+        let KeyLocation { shard, stripe, hash } = self.locate(key);
         let version_stamp = shard.write(|writer| {
             let old = shard.index.find(key, hash);
             if stripe.writes() != since.writes
@@ -120,24 +121,17 @@ impl Table {
             {
                 return None;
             }
-            let version_stamp = writer.put(Draft { key, hash, value, meta }, old, now);
-            if let (None, Some(outdated)) = (version_stamp, old) {
-                writer.remove(outdated);
-            }
-            version_stamp
+            writer.put_or_remove(NewEntry { key, hash, value, meta }, old, now)
         })?;
         Ok(version_stamp.inspect(|_| stripe.signal(Some(hash))))
     }
 
     /// False if the value does not fit. The old one is gone either way.
     pub fn put(&self, key: &Key, value: &[u8], meta: Meta, now: Millis) -> Result<bool> {
-        let Place { shard, stripe, hash } = self.place(key);
+        let KeyLocation { shard, stripe, hash } = self.locate(key);
         let fits = shard.write(|writer| {
             let old = shard.index.find(key, hash);
-            let fits = writer.put(Draft { key, hash, value, meta }, old, now).is_some();
-            if let (false, Some(outdated)) = (fits, old) {
-                writer.remove(outdated);
-            }
+            let fits = writer.put_or_remove(NewEntry { key, hash, value, meta }, old, now).is_some();
             stripe.count_write();
             fits
         })?;
@@ -147,10 +141,10 @@ impl Table {
 
     /// Removes the key's entry and refuses the fills that are under way, even if the lock is stuck.
     pub fn invalidate(&self, key: &Key) -> Result<()> {
-        let Place { shard, stripe, hash } = self.place(key);
+        let KeyLocation { shard, stripe, hash } = self.locate(key);
         stripe.count_write();
         if shard.write(|writer| shard.index.find(key, hash).map(|old| writer.remove(old))).is_err() {
-            shard.condemn_key(key, hash);
+            shard.hide_key(key, hash);
         }
         stripe.signal(Some(hash));
         Ok(())
@@ -166,7 +160,7 @@ impl Table {
         now: Millis,
         decide: impl FnOnce(Option<Record>) -> (Change<'v>, R),
     ) -> Result<R> {
-        let Place { shard, stripe, hash } = self.place(key);
+        let KeyLocation { shard, stripe, hash } = self.locate(key);
         let mut buffer = Vec::new();
         let (has_changed, outcome) = shard.write(|writer| {
             let found = shard.index.read(key, hash, now, &mut buffer).ok().flatten();
@@ -175,8 +169,8 @@ impl Table {
                 Change::Keep => return Ok((false, outcome)),
                 Change::Remove => shard.index.find(key, hash).into_iter().for_each(|old| writer.remove(old)),
                 Change::Put(value, meta) => {
-                    let draft = Draft { key, hash, value: &value, meta };
-                    writer.put(draft, shard.index.find(key, hash), now).ok_or_else(|| too_large(draft))?;
+                    let entry = NewEntry { key, hash, value: &value, meta };
+                    writer.put(entry, shard.index.find(key, hash), now).ok_or_else(|| too_large(entry))?;
                 }
             }
             stripe.count_write();
@@ -196,36 +190,37 @@ impl Table {
                 writer.remove(head);
             }
         });
-        stuck.into_iter().for_each(Shard::condemn_all);
+        stuck.into_iter().for_each(Shard::hide_all);
         self.stripes.iter().for_each(|stripe| stripe.signal(None));
         Ok(())
     }
 
     /// Waits until the key is changed or woken after `seen`, for at most `limit`. May return early.
     pub fn wait(&self, key: &Key, seen: Changes, limit: Duration) -> Result<()> {
-        self.place(key).stripe.wait(seen, limit)
+        self.locate(key).stripe.wait(seen, limit)
     }
 
     /// Wakes the key's waiters and ends its turn. Fills that are under way still count.
     pub fn wake(&self, key: &Key) {
-        let Place { stripe, hash, .. } = self.place(key);
+        let KeyLocation { stripe, hash, .. } = self.locate(key);
         stripe.signal(Some(hash));
     }
 
-    /// True for one caller on the host, until `until` or until the key is changed or woken.
+    /// A turn lets one caller on the host do the work for a key. True for that one, until `until`
+    /// or until the key is changed or woken.
     ///
     /// Only advice: while another key of the same stripe has a turn, it is true for every caller.
     pub fn take_turn(&self, key: &Key, now: Millis, until: Millis) -> bool {
-        let Place { stripe, hash, .. } = self.place(key);
+        let KeyLocation { stripe, hash, .. } = self.locate(key);
         stripe.take_turn(hash, now, until)
     }
 
     #[inline]
-    fn place(&self, key: &Key) -> Place<'_> {
+    fn locate(&self, key: &Key) -> KeyLocation<'_> {
         let product = u128::from(key.hash ^ self.secret) * 0x9E37_79B9_7F4A_7C15;
         let mixed = (product >> 64) as u64 ^ product as u64;
         let (high, hash) = ((mixed >> 32) as u32, mixed as u32);
-        Place {
+        KeyLocation {
             shard: &self.shards[spread(high << 16, self.shards.len())],
             stripe: &self.stripes[spread(high, self.stripes.len())],
             hash,
@@ -246,7 +241,7 @@ fn with_value<'b>(found: Found, key: &Key, buffer: &'b [u8]) -> Option<Record<'b
     found.map(|(record, length)| Record { value: &buffer[key.bytes.len()..][..length], ..record })
 }
 
-fn too_large(Draft { key, value, .. }: Draft) -> Error {
+fn too_large(NewEntry { key, value, .. }: NewEntry) -> Error {
     Error::SharedMemory(format!(
         "the {} bytes for {} do not fit in shared memory: raise preheat.shm_size",
         value.len(),

@@ -1,7 +1,7 @@
 //! The order of eviction: S3-FIFO, once for each priority.
 //!
 //! A new entry waits in a small queue. If it is read there it moves on to the main queue, where
-//! each read buys it another round; if not, it goes. So a scan washes through a tenth of the room
+//! each read gives it another round; if not, it goes. So a scan replaces a tenth of the room
 //! and leaves the rest alone, and a read never has to reorder anything.
 
 use std::sync::atomic::AtomicU32;
@@ -13,16 +13,16 @@ use crate::shared_struct;
 /// The small queue gives up entries while it has more than one part in this many.
 const SMALL_SHARE: usize = 10;
 /// Readers can mark entries as fast as a search clears them, so the search has an end.
-const MOST_REPRIEVES: usize = 1 << 18;
+const MOST_REINSERTIONS: usize = 1 << 18;
 
-/// What an entry has earned by being read.
+/// An entry's state in S3-FIFO: its queue, and how often it has been read.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Standing {
+pub struct Popularity {
     pub in_main: bool,
     pub hits: u8,
 }
 
-impl Standing {
+impl Popularity {
     pub fn of(head: Head) -> Self {
         Self { in_main: head.get(IN_MAIN) != 0, hits: head.version_stamp.hits() }
     }
@@ -85,15 +85,15 @@ impl Queues {
     /// The entry to evict next, still in its queue.
     pub fn victim(&self, blocks: Blocks) -> Option<Head> {
         let [small, main] = self.pairs.iter().find(|[small, main]| small.blocks() + main.blocks() > 0)?;
-        let mut reprieves = 0;
+        let mut reinsertions = 0;
         loop {
             let from_small = small.blocks() * SMALL_SHARE > small.blocks() + main.blocks();
             let head = blocks.head(if from_small { small } else { main }.oldest.load(Relaxed))?;
             let hits = head.version_stamp.hits();
-            if hits == 0 || reprieves == MOST_REPRIEVES {
+            if hits == 0 || reinsertions == MOST_REINSERTIONS {
                 return Some(head);
             }
-            reprieves += 1;
+            reinsertions += 1;
             head.version_stamp.set_hits(if from_small { 0 } else { hits - 1 });
             self.remove(blocks, head);
             self.push(blocks, head, true);

@@ -6,28 +6,26 @@ use std::sync::atomic::{AtomicU32, AtomicU64, fence};
 use super::allocator::Allocator;
 use super::blocks::{BLOCK_SIZE, Blocks};
 use super::entry::Key;
-use super::expiry::{BLOCKS_A_RUN, Expiry};
+use super::expiry::{BLOCKS_PER_RUN, Expiry};
 use super::ghosts::Ghosts;
-use super::index::{Index, class_of};
+use super::index::{Index, group_bit};
 use super::queues::Queues;
-use super::repair::repair;
-use super::writer::Writer;
 use crate::error::Result;
 use crate::shared_struct;
 use crate::shm::{RobustMutex, Segment};
 
-const BLOCKS_A_BUCKET: usize = 3;
-const BLOCKS_A_GHOST: usize = 2;
+const BLOCKS_PER_BUCKET: usize = 3;
+const BLOCKS_PER_GHOST: usize = 2;
 
 shared_struct! {
     /// Changed only under `lock`. All but the counters and `serial` can be rebuilt from the index.
     pub struct State {
-        lock: RobustMutex,
+        pub lock: RobustMutex,
         pub serial: AtomicU64,
         pub entries: AtomicU32,
         pub allocator: Allocator,
         pub queues: Queues,
-        departed_blocks: AtomicU64,
+        removed_blocks: AtomicU64,
         pub evictions: AtomicU64,
         pub repairs: AtomicU64,
     }
@@ -43,27 +41,24 @@ pub struct Shard {
 impl Shard {
     /// Opens the shard of this number, whose blocks and what goes with them take `size` bytes.
     pub fn open(segment: &Segment, number: u8, size: usize) -> Result<Self> {
-        let run = BLOCKS_A_RUN * BLOCK_SIZE
-            + (BLOCKS_A_RUN * size_of::<u64>()).div_ceil(BLOCKS_A_BUCKET)
-            + BLOCKS_A_RUN * size_of::<u32>() / BLOCKS_A_GHOST
-            + Expiry::nodes_for(BLOCKS_A_RUN) * size_of::<u64>();
-        Self::with_blocks(segment, number, (size * BLOCKS_A_RUN / run).max(BLOCKS_A_RUN))
-    }
-
-    fn with_blocks(segment: &Segment, number: u8, blocks: usize) -> Result<Self> {
+        let run = BLOCKS_PER_RUN * BLOCK_SIZE
+            + (BLOCKS_PER_RUN * size_of::<u64>()).div_ceil(BLOCKS_PER_BUCKET)
+            + BLOCKS_PER_RUN * size_of::<u32>() / BLOCKS_PER_GHOST
+            + Expiry::nodes_for(BLOCKS_PER_RUN) * size_of::<u64>();
+        let blocks = (size * BLOCKS_PER_RUN / run).max(BLOCKS_PER_RUN);
         let name = &[b'0' + number];
         let state: &State = segment.region("table shard", name)?;
         Ok(Self {
             index: Index {
                 // In a region, and so a cache line, of its own: every read looks at it.
-                condemned: segment.region("table voids", name)?,
-                buckets: segment.slice("table index", name, blocks / BLOCKS_A_BUCKET)?,
+                hidden: segment.region("table hidden", name)?,
+                buckets: segment.slice("table index", name, blocks / BLOCKS_PER_BUCKET)?,
                 blocks: Blocks(segment.slice("table blocks", name, blocks)?),
             },
             state,
             ghosts: Ghosts {
-                slots: segment.slice("table ghosts", name, blocks / BLOCKS_A_GHOST)?,
-                departed_blocks: &state.departed_blocks,
+                slots: segment.slice("table ghosts", name, blocks / BLOCKS_PER_GHOST)?,
+                removed_blocks: &state.removed_blocks,
                 shard_blocks: blocks,
             },
             expiry: Expiry(segment.slice("table expiry", name, Expiry::nodes_for(blocks))?),
@@ -81,21 +76,9 @@ impl Shard {
         serial
     }
 
-    /// Runs `work` under the lock.
-    pub fn write<R>(&self, work: impl FnOnce(&Writer) -> R) -> Result<R> {
-        let _guard = self.state.lock.lock(|| repair(self))?;
-        let writer = Writer::new(self);
-        self.index.remove_condemned(|head| writer.remove(head));
-        let outcome = work(&writer);
-        // Pairs with the fence in `condemn`: it finds what was just written, or its bit is seen here.
-        fence(SeqCst);
-        self.index.remove_condemned(|head| writer.remove(head));
-        Ok(outcome)
-    }
-
     /// Invalidates a key without the lock, and one in 64 of the shard's other keys with it.
-    pub fn condemn_key(&self, key: &Key, hash: u32) {
-        self.condemn(class_of(hash));
+    pub fn hide_key(&self, key: &Key, hash: u32) {
+        self.hide(group_bit(hash));
         // Only a writer at work can mislead this search, and it will see the bit when it is done.
         if let Some(head) = self.index.find(key, hash) {
             head.version_stamp.retire();
@@ -103,14 +86,14 @@ impl Shard {
     }
 
     /// Invalidates the whole shard without the lock.
-    pub fn condemn_all(&self) {
-        self.condemn(u64::MAX);
+    pub fn hide_all(&self) {
+        self.hide(u64::MAX);
         let heads = (1..=self.state.allocator.reached()).filter_map(|id| self.index.blocks.head(id));
         heads.for_each(|head| head.version_stamp.retire());
     }
 
-    fn condemn(&self, classes: u64) {
-        self.index.condemned.fetch_or(classes, SeqCst);
+    fn hide(&self, groups: u64) {
+        self.index.hidden.fetch_or(groups, SeqCst);
         fence(SeqCst);
     }
 }

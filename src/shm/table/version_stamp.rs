@@ -14,12 +14,12 @@ const RETIRED: u64 = 1 << 2;
 /// Counts reads, up to three.
 const HITS: u64 = 0b11;
 
-/// Validator that an entry has not changed since it was read.
+/// Identifies one version of an entry, so that a reader can later check cheaply that it is still current.
 #[derive(Debug, Clone, Copy)]
 pub struct VersionStamp {
-    word: &'static AtomicU64,
+    pub(super) word: &'static AtomicU64,
     /// Without hits, and not retired.
-    stamp: u64,
+    pub(super) stamp: u64,
 }
 
 impl VersionStamp {
@@ -47,15 +47,6 @@ impl VersionStamp {
     /// Whether the entry has been read more than once lately.
     pub fn is_reread(&self) -> bool {
         self.hits() > 1
-    }
-
-    pub(in crate::shm) fn stamp_bits(&self) -> u64 {
-        self.stamp
-    }
-
-    #[inline(always)]
-    pub(in crate::shm) fn from_parts(word: &'static AtomicU64, stamp: u64) -> Self {
-        Self { word, stamp }
     }
 
     /// Makes `word` the start of an entry.

@@ -54,7 +54,7 @@ fn a_death_is_repaired_once() {
 }
 
 #[test]
-fn a_repair_is_owed_until_it_is_finished() {
+fn a_repair_stays_due_until_it_is_finished() {
     let mutex = mutex();
     die_holding(mutex);
     assert!(mutex.try_lock().is_some());

@@ -10,11 +10,13 @@ use ext_php_rs::ffi::{self, zend_array, zend_class_entry, zend_function, zend_ob
 use ext_php_rs::types::Zval;
 use smallvec::SmallVec;
 
-use super::layout::{Description, Layout, Mode, Slot};
+use super::layout::{Description, Layout, PropertySlot};
 use super::{ARRAY, CONSTANT, EMPTY, FALSE, NULL, OBJECT, OPERAND_SHIFT, REPEAT, TEXT, TRUE, VARIES};
-use crate::error::{Result, quoted};
+use crate::error::Result;
+use crate::ext::codec::allowed::AllowedClasses;
+use crate::ext::codec::classes::FillMode;
+use crate::ext::codec::limits::{MOST_BYTES, MOST_DEPTH};
 use crate::ext::codec::objects::{self, apart_from_serializer, miss};
-use crate::ext::codec::{AllowedClasses, MOST_BYTES, MOST_DEPTH};
 use crate::ext::zend::arrays::{places, separate};
 use crate::ext::zend::layout::{
     Storage, View, is_counted, place_size, set_empty_array, set_object, share, storage, text, view,
@@ -49,18 +51,16 @@ pub fn build(plan: &Zval, allowed: &AllowedClasses) -> Result<Option<Zval>> {
     match guarded(|| builder.run(allowed))? {
         // A hook may have dropped an object whose destructor throws.
         Ok(value) if !builder.alarm.is_raised() && !exception_pending() => Ok(Some(value)),
-        Err(Stop::Text(text)) => objects::unserialize(text, allowed),
-        Err(Stop::Refused(class)) => miss(|| format!("its class {} is not in allowedClasses", quoted(class))),
-        Err(Stop::Changed(class)) => {
-            miss(|| format!("its class {} is missing or has changed", quoted(class)))
-        }
+        Err(BuildError::Text(text)) => objects::unserialize(text, allowed),
+        Err(BuildError::Refused(class)) => objects::class_refused(class),
+        Err(BuildError::Changed(class)) => objects::class_changed(class),
         failed => {
             guarded(|| drop(failed)).and_then(|()| miss(|| "its objects could not be built".to_owned()))
         }
     }
 }
 
-enum Stop<'a> {
+enum BuildError<'a> {
     /// The value is left to `unserialize`.
     Text(&'a Zval),
     Refused(&'a [u8]),
@@ -92,26 +92,26 @@ struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    fn run(&mut self, allowed: &AllowedClasses) -> Result<Zval, Stop<'a>> {
+    fn run(&mut self, allowed: &AllowedClasses) -> Result<Zval, BuildError<'a>> {
         let start = self.code;
         if let AllowedClasses::Only(_) = allowed {
             // First, so that no autoloader runs for a value that will be refused.
             self.each_layout(|builder, _, description, _| match builder.description(description)? {
-                Description { mode, class, .. } if mode == Mode::Case || allowed.allows(class) => Ok(()),
-                refused => Err(Stop::Refused(refused.class)),
+                Description { mode, class, .. } if mode == FillMode::Case || allowed.allows(class) => Ok(()),
+                refused => Err(BuildError::Refused(refused.class)),
             })?;
             self.code = start;
         }
         self.each_layout(|builder, id, description, columns| {
-            let layout = match Layout::known(id).filter(|known| is_surely_allowed(known, allowed)) {
+            let layout = match Layout::known(id).filter(|known| is_known_class_allowed(known, allowed)) {
                 Some(known) => known,
                 None => {
                     let description = builder.description(description)?;
                     let layout = Layout::resolve(description).filter(|_| !exception_pending());
-                    layout.ok_or(Stop::Changed(description.class))?
+                    layout.ok_or(BuildError::Changed(description.class))?
                 }
             };
-            (layout.slots.len() == columns.len()).then_some(()).ok_or(Stop::Failed)?;
+            (layout.slots.len() == columns.len()).then_some(()).ok_or(BuildError::Failed)?;
             builder.layouts.push((layout, columns));
             Ok(())
         })?;
@@ -122,33 +122,33 @@ impl<'a> Builder<'a> {
                 .constants
                 .get(constant)
                 .filter(|text| text.is_string())
-                .map_or(Stop::Failed, Stop::Text));
+                .map_or(BuildError::Failed, BuildError::Text));
         }
         let value = self.detached(0);
         let hooks = std::mem::take(&mut self.hooks);
-        value.filter(|_| hooks.is_empty() || call(&hooks)).ok_or(Stop::Failed)
+        value.filter(|_| hooks.is_empty() || call(&hooks)).ok_or(BuildError::Failed)
     }
 
     /// Reads the layouts: an id, the constant that describes it, and its columns.
     #[inline(always)]
     fn each_layout(
         &mut self,
-        mut visit: impl FnMut(&mut Self, u64, usize, Words<'a>) -> Result<(), Stop<'a>>,
-    ) -> Result<(), Stop<'a>> {
-        for _ in 0..self.word().ok_or(Stop::Failed)? {
-            let (head, rest) = self.code.split_first_chunk().ok_or(Stop::Failed)?;
+        mut visit: impl FnMut(&mut Self, u64, usize, Words<'a>) -> Result<(), BuildError<'a>>,
+    ) -> Result<(), BuildError<'a>> {
+        for _ in 0..self.word().ok_or(BuildError::Failed)? {
+            let (head, rest) = self.code.split_first_chunk().ok_or(BuildError::Failed)?;
             let [low, high, description, count] = head.map(u32::from_le_bytes);
             let columns;
-            (columns, self.code) = rest.split_at_checked(count as usize).ok_or(Stop::Failed)?;
+            (columns, self.code) = rest.split_at_checked(count as usize).ok_or(BuildError::Failed)?;
             visit(self, u64::from(high) << 32 | u64::from(low), description as usize, columns)?;
         }
         Ok(())
     }
 
-    fn description(&self, constant: usize) -> Result<Description<'a>, Stop<'a>> {
+    fn description(&self, constant: usize) -> Result<Description<'a>, BuildError<'a>> {
         match self.constants.get(constant).map(view) {
-            Some(View::String(bytes)) => Description::parse(text(bytes)).ok_or(Stop::Failed),
-            _ => Err(Stop::Failed),
+            Some(View::String(bytes)) => Description::parse(text(bytes)).ok_or(BuildError::Failed),
+            _ => Err(BuildError::Failed),
         }
     }
 
@@ -243,8 +243,8 @@ impl<'a> Builder<'a> {
         unsafe {
             let (layout, columns) = (&*Rc::as_ptr(layout), *columns);
             match layout.mode {
-                Mode::Text => return None,
-                Mode::Case => {
+                FillMode::Text => return None,
+                FillMode::Case => {
                     set_object(place, layout.case);
                     return Some(());
                 }
@@ -260,12 +260,12 @@ impl<'a> Builder<'a> {
                 }
             }
             let mut data = None;
-            if layout.mode != Mode::Slots {
+            if layout.mode != FillMode::Slots {
                 // Any other value could hold an object that is then dropped while it is still listed.
                 let (CONSTANT | ARRAY, _) = operation(*self.code.first()?) else { return None };
                 data = Some(self.detached(depth).filter(Zval::is_array)?);
             }
-            if let Some(properties) = data.take_if(|_| layout.mode == Mode::Table) {
+            if let Some(properties) = data.take_if(|_| layout.mode == FillMode::Table) {
                 self.copied_items += (*properties.value.arr).nNumUsed as usize;
                 set_properties(object, properties);
             }
@@ -280,7 +280,7 @@ impl<'a> Builder<'a> {
     unsafe fn fill_slot(
         &mut self,
         object: *mut zend_object,
-        slot: &Slot,
+        slot: &PropertySlot,
         column: u32,
         depth: usize,
     ) -> Option<()> {
@@ -315,8 +315,10 @@ fn operation(word: [u8; 4]) -> (u32, usize) {
 
 /// An id could be forged to stand for the layout of a class that another cache has allowed.
 #[inline(always)]
-fn is_surely_allowed(layout: &Layout, allowed: &AllowedClasses) -> bool {
-    matches!(allowed, AllowedClasses::All) || layout.mode == Mode::Case || allowed.allows(layout.class_name())
+fn is_known_class_allowed(layout: &Layout, allowed: &AllowedClasses) -> bool {
+    matches!(allowed, AllowedClasses::All)
+        || layout.mode == FillMode::Case
+        || allowed.allows(layout.class_name())
 }
 
 /// What `object_init_ex` does for a class with plain defaults, in a fraction of the time.

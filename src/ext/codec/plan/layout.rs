@@ -4,9 +4,6 @@
 //! description = mode(1) shape(8) class name*     the names of properties, or that of an enum's case
 //! name, class = length(4) bytes
 //! ```
-//!
-//! The shape is a hash of what the class declared when the value was stored. If it differs now, an
-//! object could be left with a property that its constructor would have set, so the value is a miss.
 
 use std::cell::RefCell;
 use std::ptr;
@@ -16,10 +13,10 @@ use ext_php_rs::ffi::{self, zend_class_entry, zend_function, zend_object, zend_p
 use ext_php_rs::types::Zval;
 use hashbrown::HashTable;
 use smallvec::SmallVec;
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::{EMPTY, FALSE, NULL, TRUE};
-use crate::ext::codec::classes::{self, Autoload};
+use crate::ext::codec::classes::{self, Autoload, FillMode, name_of, properties, shape_of};
 use crate::ext::zend::layout::{View, is_counted, text, view};
 use crate::ext::zend::{string, zend_str};
 
@@ -36,45 +33,11 @@ unsafe extern "C" {
 const MOST_LAYOUTS: usize = 4096;
 /// No plan has so many constants.
 const NO_COLUMN: u32 = 1 << 31;
-const ALLOWS_DYNAMIC_PROPERTIES: u32 = 1 << 15;
-
-/// How the objects of a layout are filled.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Mode {
-    /// Each value goes to a declared property.
-    Slots = 0,
-    /// One array becomes the properties of a class that declares none.
-    Table = 1,
-    /// One array goes to `__unserialize`.
-    Data = 2,
-    Case = 3,
-    /// By PHP's own `unserialize`. Only the shape is checked.
-    Text = 4,
-}
-
-impl Mode {
-    /// `Text` for a class that keeps its state where we cannot write it.
-    pub fn of(class: &zend_class_entry) -> Self {
-        // SAFETY: a linked class that is not an interface has a creator here, or null.
-        let has_creator = unsafe { class.__bindgen_anon_2.create_object.is_some() };
-        if class.ce_flags & ffi::ZEND_ACC_ENUM != 0 {
-            Self::Case
-        } else if !class.__unserialize.is_null() {
-            Self::Data
-        } else if has_creator || class.serialize.is_some() {
-            Self::Text
-        } else if class.ce_flags & ALLOWS_DYNAMIC_PROPERTIES != 0 && properties(class).next().is_none() {
-            Self::Table
-        } else {
-            Self::Slots
-        }
-    }
-}
 
 #[derive(Clone, Copy)]
 pub struct Description<'a> {
     pub bytes: &'a [u8],
-    pub mode: Mode,
+    pub mode: FillMode,
     shape: u64,
     pub class: &'a [u8],
     names: &'a [u8],
@@ -82,7 +45,7 @@ pub struct Description<'a> {
 
 impl<'a> Description<'a> {
     /// Writes the start of one. `stored_name` is the class's.
-    pub fn begin(mode: Mode, class: &zend_class_entry, stored_name: &[u8], out: &mut Vec<u8>) {
+    pub fn begin(mode: FillMode, class: &zend_class_entry, stored_name: &[u8], out: &mut Vec<u8>) {
         out.push(mode as u8);
         out.extend_from_slice(&shape_of(class).to_le_bytes());
         Self::push_name(stored_name, out);
@@ -95,7 +58,8 @@ impl<'a> Description<'a> {
 
     pub fn parse(bytes: &'a [u8]) -> Option<Self> {
         let (&mode, rest) = bytes.split_first()?;
-        let mode = *[Mode::Slots, Mode::Table, Mode::Data, Mode::Case, Mode::Text].get(usize::from(mode))?;
+        let mode = *[FillMode::Slots, FillMode::Table, FillMode::Data, FillMode::Case, FillMode::Text]
+            .get(usize::from(mode))?;
         let (&shape, mut names) = rest.split_first_chunk()?;
         Some(Self { bytes, mode, shape: u64::from_le_bytes(shape), class: take_name(&mut names)?, names })
     }
@@ -114,36 +78,8 @@ fn take_name<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
     bytes.split_off(..u32::from_le_bytes(length) as usize)
 }
 
-/// Each declared property that objects have a slot for, with its default.
-fn properties(class: &zend_class_entry) -> impl Iterator<Item = (&zend_property_info, &Zval)> {
-    let count = if class.properties_info_table.is_null() { 0 } else { class.default_properties_count };
-    // SAFETY: both tables have an item for each slot. One that a subclass left unused has no info.
-    (0..count as usize).filter_map(|slot| unsafe {
-        Some(((*class.properties_info_table.add(slot)).as_ref()?, &*class.default_properties_table.add(slot)))
-    })
-}
-
-/// Private and protected properties have their scope in their name.
-fn name_of(property: &zend_property_info) -> &[u8] {
-    // SAFETY: every property has a name.
-    text(unsafe { &*property.name })
-}
-
-/// A sum, because the order of the declarations does not matter.
-fn shape_of(class: &zend_class_entry) -> u64 {
-    let hashes = properties(class).map(|(property, default)| {
-        // SAFETY: every value has a type. An expression that is not evaluated yet is a default too.
-        let has_no_default = unsafe { default.u1.type_info } == ffi::IS_UNDEF;
-        xxh3_64_with_seed(name_of(property), has_no_default.into())
-    });
-    match Mode::of(class) {
-        Mode::Case => 0,
-        _ => hashes.fold(u64::from(!class.__unserialize.is_null()), u64::wrapping_add),
-    }
-}
-
 #[derive(Clone, Copy)]
-pub struct Slot {
+pub struct PropertySlot {
     /// In bytes, from the start of the object.
     pub offset: u32,
     /// A bit for each type that needs no further check.
@@ -156,12 +92,12 @@ pub struct Slot {
 /// Its pointers are good until the request ends.
 pub struct Layout {
     id: u64,
-    pub mode: Mode,
+    pub mode: FillMode,
     pub class: *mut zend_class_entry,
     /// `__unserialize` or `__wakeup`, or null.
     pub hook: *mut zend_function,
     pub case: *mut zend_object,
-    pub slots: Vec<Slot>,
+    pub slots: Vec<PropertySlot>,
     /// Whether a new object needs no more than a copy of the bits of its class's defaults.
     pub has_plain_defaults: bool,
 }
@@ -196,18 +132,19 @@ impl Layout {
 
     pub fn fit(description: Description, class: &zend_class_entry) -> Option<Self> {
         let (mode, none) = (description.mode, ptr::null_mut());
-        let fits = (mode == Mode::Text || mode == Mode::of(class))
-            && (mode == Mode::Case || class.ce_flags & ffi::ZEND_ACC_NOT_SERIALIZABLE == 0)
-            && description.shape == shape_of(class);
-        fits.then_some(())?;
+        classes::fits_plan(class, mode, description.shape).then_some(())?;
         Some(Self {
             id: description.id(),
             mode,
             class: ptr::from_ref(class).cast_mut(),
-            hook: if mode == Mode::Data { class.__unserialize } else { classes::method(class, b"__wakeup") },
-            case: if mode == Mode::Case { case_of(class, description.names().next()?)? } else { none },
-            slots: if mode == Mode::Slots { slots_of(class, description)? } else { Vec::new() },
-            has_plain_defaults: mode == Mode::Slots && has_plain_defaults(class),
+            hook: if mode == FillMode::Data {
+                class.__unserialize
+            } else {
+                classes::method(class, b"__wakeup")
+            },
+            case: if mode == FillMode::Case { case_of(class, description.names().next()?)? } else { none },
+            slots: if mode == FillMode::Slots { slots_of(class, description)? } else { Vec::new() },
+            has_plain_defaults: mode == FillMode::Slots && has_plain_defaults(class),
         })
     }
 
@@ -229,7 +166,7 @@ fn has_plain_defaults(class: &zend_class_entry) -> bool {
 }
 
 /// `None` unless each name is that of a different declared property.
-fn slots_of(class: &zend_class_entry, description: Description) -> Option<Vec<Slot>> {
+fn slots_of(class: &zend_class_entry, description: Description) -> Option<Vec<PropertySlot>> {
     let mut unused: SmallVec<[_; 48]> = properties(class).map(Some).collect();
     let (mut slots, mut next) = (Vec::with_capacity(unused.len()), 0);
     for name in description.names() {
@@ -245,7 +182,7 @@ fn slots_of(class: &zend_class_entry, description: Description) -> Option<Vec<Sl
             _ => NO_COLUMN,
         };
         let types = Some(property.type_.type_mask).filter(|mask| *mask != 0).unwrap_or(u32::MAX);
-        slots.push(Slot { offset: property.offset, types, default, property });
+        slots.push(PropertySlot { offset: property.offset, types, default, property });
         next = at + 1;
     }
     Some(slots)

@@ -1,7 +1,7 @@
 //! The text of PHP's serializer as a tree. Plans are made from that text, so that `__serialize`,
 //! `__sleep` and all else that decides what is stored work exactly as they do in PHP.
 
-use crate::ext::codec::MOST_DEPTH;
+use crate::ext::codec::limits::MOST_DEPTH;
 use crate::ext::codec::text::Text;
 
 #[derive(Clone, Copy)]

@@ -7,34 +7,35 @@ use hashbrown::HashTable;
 use rmp::encode::{self, ByteBuf};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::layout::{Description, Layout, Mode};
+use super::layout::{Description, Layout};
 use super::tree::{Kind, Tree};
 use super::{ARRAY, CONSTANT, EMPTY, FALSE, NULL, OBJECT, OPERAND_SHIFT, REPEAT, TEXT, TRUE, VARIES};
 use crate::error::Result;
-use crate::ext::codec::classes::{self, Autoload};
-use crate::ext::codec::outline::{Flaw, Outline, Use};
-use crate::ext::codec::too_deep;
+use crate::ext::codec::classes::{self, Autoload, FillMode};
+use crate::ext::codec::limits::too_deep;
+use crate::ext::codec::outline::{ClassUse, Outline, OutlineError};
 use crate::ext::zend::int_spelled_by;
 
 /// Appends the plan for `text`, whose classes are loaded.
 pub fn write(text: &[u8], out: &mut Vec<u8>) -> Result<()> {
     let plan = Tree::parse(text).and_then(|tree| Planner::plan(&tree));
-    plan.map_or_else(|| plan_around(text), Ok).map(|plan| plan.finish(out))
+    plan.map_or_else(|| plan_with_text(text), Ok).map(|plan| plan.finish(out))
 }
 
 /// For what only `unserialize` can build: the text, and the shapes of its classes.
-fn plan_around(text: &[u8]) -> Result<Plan> {
+fn plan_with_text(text: &[u8]) -> Result<Plan> {
     let outline = match Outline::of(text) {
-        Err(Flaw::TooDeep) => return Err(too_deep()),
+        Err(OutlineError::TooDeep) => return Err(too_deep()),
         outline => outline.unwrap_or_default(),
     };
     let mut plan = Plan::default();
     plan.code.push(0);
-    for (name, _) in outline.classes.iter().filter(|(_, used)| matches!(used, Use::Properties | Use::Custom))
+    for (name, _) in
+        outline.classes.iter().filter(|(_, used)| matches!(used, ClassUse::Properties | ClassUse::Custom))
     {
         if let Some(class) = classes::find(name, Autoload::No) {
             let mut description = Vec::new();
-            Description::begin(Mode::Text, class, name, &mut description);
+            Description::begin(FillMode::Text, class, name, &mut description);
             plan.layout(&description, &[]);
         }
     }
@@ -96,16 +97,16 @@ impl Plan {
 }
 
 /// The objects of one class that have the same properties, or one case of an enum.
-struct Group {
+struct ObjectGroup {
     description: Vec<u8>,
-    mode: Mode,
+    mode: FillMode,
     /// For each property, the node of a plain value that all of them have there.
     columns: Vec<Option<usize>>,
 }
 
 struct Planner<'a> {
     tree: &'a Tree<'a>,
-    groups: Vec<Group>,
+    groups: Vec<ObjectGroup>,
     /// By node: the group, and how many objects come before it.
     objects: HashMap<usize, (usize, u32)>,
     plan: Plan,
@@ -142,15 +143,15 @@ impl<'a> Planner<'a> {
             let (Kind::Object { class: name } | Kind::Case(name, _)) = kind else { continue };
             let known = known_classes.entry(name).or_insert_with(|| {
                 let (class, mut start) = (classes::find(name, Autoload::No)?, Vec::new());
-                Description::begin(Mode::of(class), class, name, &mut start);
-                Some((class, Mode::of(class), start))
+                Description::begin(FillMode::of(class), class, name, &mut start);
+                Some((class, FillMode::of(class), start))
             });
             let &(class, mode, ref start) = known.as_ref()?;
             description.clone_from(start);
-            let properties = tree.members(node).filter(|_| mode == Mode::Slots);
+            let properties = tree.members(node).filter(|_| mode == FillMode::Slots);
             match (mode, kind) {
-                (Mode::Case, Kind::Case(_, case)) => Description::push_name(case, &mut description),
-                (Mode::Case | Mode::Text, _) | (_, Kind::Case(..)) => return None,
+                (FillMode::Case, Kind::Case(_, case)) => Description::push_name(case, &mut description),
+                (FillMode::Case | FillMode::Text, _) | (_, Kind::Case(..)) => return None,
                 _ => {}
             }
             for (key, _) in properties.clone() {
@@ -161,7 +162,7 @@ impl<'a> Planner<'a> {
                 Layout::fit(Description::parse(&description)?, class)?;
                 let columns = properties.clone().map(|(_, value)| Some(value)).collect();
                 known_groups.insert(description.clone(), self.groups.len());
-                self.groups.push(Group { description: description.clone(), mode, columns });
+                self.groups.push(ObjectGroup { description: description.clone(), mode, columns });
                 Some(self.groups.len() - 1)
             })?;
             for (column, (_, value)) in self.groups[group].columns.iter_mut().zip(properties) {
@@ -169,7 +170,7 @@ impl<'a> Planner<'a> {
                 *column = column.filter(|first| value.is_plain && value.text == tree.nodes[*first].text);
             }
             self.objects.insert(node, (group, earlier));
-            earlier += u32::from(mode != Mode::Case);
+            earlier += u32::from(mode != FillMode::Case);
         }
         Some(())
     }
@@ -191,15 +192,15 @@ impl<'a> Planner<'a> {
         let (group, _) = self.objects[&node];
         self.plan.operation(OBJECT, group as u32);
         match self.groups[group].mode {
-            Mode::Slots => {
+            FillMode::Slots => {
                 for (column, (_, value)) in self.tree.members(node).enumerate() {
                     if self.groups[group].columns[column].is_none() {
                         self.value(value);
                     }
                 }
             }
-            Mode::Table | Mode::Data => self.array(node),
-            Mode::Case | Mode::Text => {}
+            FillMode::Table | FillMode::Data => self.array(node),
+            FillMode::Case | FillMode::Text => {}
         }
     }
 

@@ -31,9 +31,13 @@ pub fn check_shard(table: &Table, shard: &Shard) {
     for &head in &entries {
         blocks.copy(head, head.key_length(), &mut bytes).unwrap();
         let key = Key::new(head.get(SPACE), &bytes[..head.key_length()]);
-        let place = table.place(&key);
-        assert!(std::ptr::eq(place.shard, shard) && place.hash == head.get(HASH));
-        assert_eq!(index.find(&key, place.hash).map(|found| found.id), Some(head.id), "a key has one entry");
+        let location = table.locate(&key);
+        assert!(std::ptr::eq(location.shard, shard) && location.hash == head.get(HASH));
+        assert_eq!(
+            index.find(&key, location.hash).map(|found| found.id),
+            Some(head.id),
+            "a key has one entry"
+        );
         assert!(head.version_stamp.holds());
         assert!(
             head.version_stamp.serial() <= state.serial.load(Relaxed)

@@ -131,7 +131,7 @@ fn a_repair_drops_what_a_stray_write_has_spoiled() {
 }
 
 #[test]
-fn voids_take_effect_while_a_stopped_writer_has_the_lock() {
+fn invalidations_take_effect_while_a_stopped_writer_has_the_lock() {
     let table = table(256 * KB);
     (0..100).for_each(|n| put(table, &n.to_string(), b"1"));
     let version_stamps = ["0", "1", "2"].map(|name| version_stamp(table, name));
@@ -157,7 +157,7 @@ fn voids_take_effect_while_a_stopped_writer_has_the_lock() {
 }
 
 #[test]
-fn a_prefix_is_voided_while_a_stopped_writer_has_the_lock() {
+fn a_prefix_is_invalidated_while_a_stopped_writer_has_the_lock() {
     let table = table(64 * KB);
     put(table, "a", b"1");
     let old = version_stamp(table, "a");

@@ -41,22 +41,22 @@ fn a_scan_spares_what_was_read_or_touched() {
 }
 
 #[test]
-fn an_entry_keeps_its_standing_when_it_is_rewritten_voided_or_expired() {
+fn an_entry_keeps_its_popularity_when_it_is_rewritten_invalidated_or_expired() {
     let table = table(256 * KB);
-    for name in ["rewritten", "voided", "expired", "unread"] {
+    for name in ["rewritten", "invalidated", "expired", "unread"] {
         let expires = if name == "expired" { NOW } else { FOREVER };
         table.put(&key(name), ROW, Meta { expires, ..LASTING }, NOW - 1).unwrap();
         if name != "unread" {
             table.read(&key(name), NOW - 1, &mut Vec::new()).unwrap();
         }
-        if name == "voided" || name == "unread" {
+        if name == "invalidated" || name == "unread" {
             table.invalidate(&key(name)).unwrap();
         }
         put(table, name, ROW);
     }
     scan(table, "scan", 3.0);
     assert_eq!(
-        ["rewritten", "voided", "expired", "unread"].map(|name| has(table, name)),
+        ["rewritten", "invalidated", "expired", "unread"].map(|name| has(table, name)),
         [true, true, true, false]
     );
 }

@@ -86,23 +86,23 @@ fn no_update_is_lost_amid_evictions() {
 }
 
 #[test]
-fn no_fill_or_version_stamp_outlives_a_void() {
-    let (table, truth, voided) = (table(64 * KB), AtomicU32::new(0), AtomicU32::new(0));
+fn no_fill_or_version_stamp_outlives_an_invalidation() {
+    let (table, truth, invalidated) = (table(64 * KB), AtomicU32::new(0), AtomicU32::new(0));
     race(
         |writer| {
             for _ in 0..[200_000, 2_000][writer as usize] {
                 let version = truth.fetch_add(1, SeqCst) + 1;
                 if writer == 0 { table.invalidate(&key("a")) } else { table.invalidate_prefix(1, b"a") }
                     .unwrap();
-                voided.fetch_max(version, SeqCst);
+                invalidated.fetch_max(version, SeqCst);
             }
         },
         |buffer| {
-            let (since, floor) = (table.changes(&key("a")), voided.load(SeqCst));
+            let (since, floor) = (table.changes(&key("a")), invalidated.load(SeqCst));
             if let Some(record) = table.read(&key("a"), NOW, buffer) {
                 let version = unsealed(0, record.value);
                 assert!(version >= floor);
-                assert!(version >= voided.load(SeqCst) || !record.version_stamp.holds());
+                assert!(version >= invalidated.load(SeqCst) || !record.version_stamp.holds());
             } else {
                 table.fill(&key("a"), since, &sealed(0, truth.load(SeqCst), 4), LASTING, NOW).unwrap();
             }

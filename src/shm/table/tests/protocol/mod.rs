@@ -14,9 +14,9 @@ mod index;
 #[path = "../../version_stamp.rs"]
 mod version_stamp;
 
-use blocks::{BlockId, Blocks, Draft, Head};
+use blocks::{BlockId, Blocks, Head, NewEntry};
 use entry::{Key, Meta, Priority};
-use index::{Index, Raced, class_of};
+use index::{Index, Raced, group_bit};
 use loom::sync::atomic::Ordering::{Relaxed, Release};
 use loom::sync::atomic::{self, AtomicU64};
 use loom::thread;
@@ -38,7 +38,7 @@ fn model(run: fn(Index)) {
         run(Index {
             buckets: vec![word()].leak(),
             blocks: Blocks(blocks.leak()),
-            condemned: Box::leak(word().into()),
+            hidden: Box::leak(word().into()),
         });
     });
 }
@@ -46,9 +46,9 @@ fn model(run: fn(Index)) {
 fn write(index: Index, (key, value): Entry, serial: u64, ids: &[BlockId]) -> Head {
     let meta = Meta { expires: 1, epoch: value[0].into(), priority: Priority::Normal };
     let mut ids = ids.iter().copied();
-    index
-        .blocks
-        .write(Draft { key: &Key::new(0, key), hash: HASH, value, meta }, serial, 0, || ids.next().unwrap())
+    index.blocks.write(NewEntry { key: &Key::new(0, key), hash: HASH, value, meta }, serial, 0, || {
+        ids.next().unwrap()
+    })
 }
 
 fn insert(index: Index, entry: Entry, serial: u64, ids: &[BlockId]) -> Head {
@@ -148,10 +148,10 @@ fn the_old_version_stamp_has_failed_for_whoever_sees_the_new_value() {
 }
 
 #[test]
-fn a_condemned_entry_stays_hidden_while_it_is_removed() {
+fn a_hidden_entry_stays_hidden_while_it_is_removed() {
     model(|index| {
         let old = insert(index, OLD, 1, &[1]);
-        index.condemned.store(class_of(HASH), Release);
-        race(index, move || index.remove_condemned(|_| index.remove(old)), &[None]);
+        index.hidden.store(group_bit(HASH), Release);
+        race(index, move || index.remove_hidden(|_| index.remove(old)), &[None]);
     });
 }

@@ -5,12 +5,12 @@
 use std::mem;
 
 use super::doorkeeper::Doorkeeper;
-use super::entry::Entry;
-use super::index::Index;
-use super::snapshot::{self, Snapshot};
-use super::{Usage, Verifiable};
+use super::entry::CopyEntry;
+use super::index::{Index, Verifiable};
+use super::snapshot::{self, ArraySnapshot};
+use super::throttle::OfferThrottle;
 use crate::ext::codec::Decoded;
-use crate::shm::images::Key;
+use crate::shm::HashedKey;
 
 /// One value may take this fraction of the limit.
 const LARGEST_SHARE: usize = 4;
@@ -18,30 +18,34 @@ const LARGEST_SHARE: usize = 4;
 const BYTES_PER_REMEMBERED_KEY: usize = 512;
 /// What the allocator and the list of entries add to each.
 const ENTRY_OVERHEAD: usize = 32;
-/// When memory is full, one offer in this many moves the hand. A hot key soon replaces a cold one,
-/// while keys that outnumber the room do not pay for a copy on every read.
-const OFFERS_PER_STEP: u32 = 8;
 
-pub struct Store<P> {
-    index: Index<P>,
-    entries: Vec<Entry<P>>,
+#[derive(Debug, Clone, Copy)]
+pub struct CopiesUsage {
+    pub bytes: usize,
+    pub entries: usize,
+    pub evictions: u64,
+}
+
+pub struct ClockCache<V> {
+    index: Index<V>,
+    entries: Vec<CopyEntry<V>>,
     hand: usize,
     doorkeeper: Doorkeeper,
     /// For the caller to free.
-    removed: Vec<Entry<P>>,
+    removed: Vec<CopyEntry<V>>,
     limit: usize,
     entry_bytes: usize,
     /// Of the last copy that was made: a guess at the next, which is not worth measuring yet.
     last_bytes: usize,
-    offers_while_full: u32,
+    throttle: OfferThrottle,
     evictions: u64,
 }
 
-fn cost<P>(entry: Entry<P>) -> usize {
+fn cost<V>(entry: CopyEntry<V>) -> usize {
     entry.own_bytes() + entry.value_bytes() + ENTRY_OVERHEAD
 }
 
-impl<P: Verifiable> Store<P> {
+impl<V: Verifiable> ClockCache<V> {
     pub fn new(limit: usize) -> Self {
         Self {
             index: Index::new(),
@@ -52,40 +56,42 @@ impl<P: Verifiable> Store<P> {
             limit,
             entry_bytes: 0,
             last_bytes: 0,
-            offers_while_full: 0,
+            throttle: OfferThrottle::default(),
             evictions: 0,
         }
     }
 
     #[inline(always)]
-    pub fn find(&self, key: Key) -> Option<Entry<P>> {
+    pub fn find(&self, key: HashedKey) -> Option<CopyEntry<V>> {
         self.index.find(key)
     }
 
-    /// `most_bytes` may lower the limit.
+    /// `most_bytes` may lower the limit. When memory is full, the hand moves one step at most, so copies
+    /// that are all in use are seldom exchanged for others.
     #[inline]
-    pub fn is_worth_keeping(&mut self, key: Key, most_bytes: usize) -> bool {
+    pub fn is_worth_keeping(&mut self, key: HashedKey, most_bytes: usize) -> bool {
         let limit = self.limit.min(most_bytes);
         limit > 0
             && self.doorkeeper.has_seen(key.hash)
-            && (self.used_with(self.last_bytes) <= limit || self.finds_victim())
+            && (self.used_with(self.last_bytes) <= limit
+                || (self.throttle.allows() && self.victim().is_some()))
     }
 
-    /// Moves the hand one step at most, so copies that are all in use are seldom exchanged for others.
-    fn finds_victim(&mut self) -> bool {
-        self.offers_while_full = self.offers_while_full.wrapping_add(1);
-        self.offers_while_full.is_multiple_of(OFFERS_PER_STEP) && self.victim().is_some()
-    }
-
-    /// The entry under the hand, unless it has been read since the hand last passed, as it now does.
-    fn victim(&mut self) -> Option<Entry<P>> {
+    /// The entry under the hand, unless it was read since the last pass. In that case the hand moves on.
+    fn victim(&mut self) -> Option<CopyEntry<V>> {
         self.hand = self.hand.checked_rem(self.entries.len())?;
-        let victim = Some(self.entries[self.hand]).filter(|entry| !entry.take_freshness());
+        let victim = Some(self.entries[self.hand]).filter(|entry| !entry.take_reference_bit());
         self.hand += usize::from(victim.is_none());
         victim
     }
 
-    pub fn admit(&mut self, key: Key, decoded: &Decoded, validator: P, most_bytes: usize) -> Option<()> {
+    pub fn admit(
+        &mut self,
+        key: HashedKey,
+        decoded: &Decoded,
+        validator: V,
+        most_bytes: usize,
+    ) -> Option<()> {
         let limit = self.limit.min(most_bytes);
         if let Some(older) = self.index.find(key) {
             self.remove(older);
@@ -93,12 +99,13 @@ impl<P: Verifiable> Store<P> {
         (!self.index.has_hash(key.hash)).then_some(())?;
         let mut words = Vec::new();
         let value_bytes = snapshot::record(&decoded.value, &mut words);
-        let bytes = Entry::<P>::own_bytes_for(key.bytes.len(), words.len()) + value_bytes + ENTRY_OVERHEAD;
+        let bytes =
+            CopyEntry::<V>::own_bytes_for(key.bytes.len(), words.len()) + value_bytes + ENTRY_OVERHEAD;
         (bytes <= limit / LARGEST_SHARE).then_some(())?;
         while self.used_with(bytes) > limit {
             self.evict_one()?;
         }
-        let entry = Entry::new(key, decoded, Snapshot(&words), value_bytes, validator)?;
+        let entry = CopyEntry::new(key, decoded, ArraySnapshot(&words), value_bytes, validator)?;
         entry.set_position(self.entries.len());
         self.entries.push(entry);
         self.index.insert(entry);
@@ -115,7 +122,7 @@ impl<P: Verifiable> Store<P> {
         Some(())
     }
 
-    pub fn remove(&mut self, entry: Entry<P>) {
+    pub fn remove(&mut self, entry: CopyEntry<V>) {
         self.index.remove(entry);
         self.entries.swap_remove(entry.position());
         if let Some(moved) = self.entries.get(entry.position()) {
@@ -133,7 +140,7 @@ impl<P: Verifiable> Store<P> {
         }
     }
 
-    pub fn take_removed(&mut self) -> Vec<Entry<P>> {
+    pub fn take_removed(&mut self) -> Vec<CopyEntry<V>> {
         mem::take(&mut self.removed)
     }
 
@@ -146,8 +153,8 @@ impl<P: Verifiable> Store<P> {
         self.used() - self.index.bytes() + self.index.bytes_with_another() + bytes
     }
 
-    pub fn usage(&self) -> Usage {
+    pub fn usage(&self) -> CopiesUsage {
         let bytes = if self.limit == 0 { 0 } else { self.used() };
-        Usage { bytes, entries: self.entries.len(), evictions: self.evictions }
+        CopiesUsage { bytes, entries: self.entries.len(), evictions: self.evictions }
     }
 }

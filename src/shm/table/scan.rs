@@ -1,4 +1,4 @@
-//! Looking over the whole table.
+//! Operations on the whole table.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
@@ -6,12 +6,13 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::Table;
 use super::blocks::{BLOCK_SIZE, Head, SPACE};
-use super::entry::{EntrySize, Usage};
+use super::entry::EntrySize;
 use super::shard::Shard;
-use super::writer::Writer;
+use super::writer::ShardWriter;
+use crate::shm::Usage;
 
 /// A walk lets other writers in after this many buckets.
-const BUCKETS_A_LOCK: usize = 1024;
+const BUCKETS_PER_LOCK: usize = 1024;
 
 impl Table {
     pub fn usage(&self) -> Usage {
@@ -34,10 +35,11 @@ impl Table {
             if largest.len() == count && largest.peek().is_none_or(|least| least.0.bytes >= bytes) {
                 return;
             }
-            let mut key = Vec::new();
-            shard.index.blocks.copy(head, head.key_length(), &mut key);
-            key.truncate(head.key_length());
-            largest.push(Reverse(EntrySize { bytes, space: head.get(SPACE), key }));
+            largest.push(Reverse(EntrySize {
+                bytes,
+                space: head.get(SPACE),
+                key: shard.index.blocks.key(head),
+            }));
             if largest.len() > count {
                 largest.pop();
             }
@@ -49,11 +51,8 @@ impl Table {
     pub fn keys(&self, space: u32, prefix: &[u8]) -> Vec<Vec<u8>> {
         let mut keys = Vec::new();
         self.walk(|shard, _, head| {
-            if head.get(SPACE) == space {
-                let mut key = Vec::new();
-                shard.index.blocks.copy(head, head.key_length(), &mut key);
-                key.truncate(head.key_length());
-                keys.extend(key.starts_with(prefix).then_some(key));
+            if head.get(SPACE) == space && shard.index.blocks.starts_with(head, prefix) {
+                keys.push(shard.index.blocks.key(head));
             }
         });
         keys
@@ -61,10 +60,10 @@ impl Table {
 
     /// Shows `visit` each entry, under its shard's lock. It may remove the one that it is shown.
     /// Returns the shards that were left unfinished because their lock is stuck.
-    pub(super) fn walk(&self, mut visit: impl FnMut(&Shard, &Writer, Head)) -> Vec<&Shard> {
+    pub(super) fn walk(&self, mut visit: impl FnMut(&Shard, &ShardWriter, Head)) -> Vec<&Shard> {
         let mut stuck = Vec::new();
         let mut unfinished: VecDeque<_> =
-            self.shards.iter().map(|shard| (shard, shard.index.buckets.chunks(BUCKETS_A_LOCK))).collect();
+            self.shards.iter().map(|shard| (shard, shard.index.buckets.chunks(BUCKETS_PER_LOCK))).collect();
         // Shards take turns: a lock that was taken again at once would starve its waiters.
         while let Some((shard, mut chunks)) = unfinished.pop_front() {
             let Some(buckets) = chunks.next() else { continue };
