@@ -18,11 +18,12 @@ const NOBODY: &[u8] = b"nobody";
 /// How often an idle consumer polls when its blocking read fails.
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// What becomes of an entry in its stream.
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum OnAcknowledge {
     /// For streams that no other group reads.
-    DeleteEntry,
-    KeepEntry,
+    Delete,
+    Keep,
 }
 
 pub struct Delivery {
@@ -101,7 +102,7 @@ impl ConsumerGroup {
     }
 
     pub fn acknowledge(&self, receipts: &[&[u8]]) -> Result<()> {
-        let deletes: &[u8] = if self.on_acknowledge == OnAcknowledge::DeleteEntry { b"1" } else { b"0" };
+        let deletes: &[u8] = if self.on_acknowledge == OnAcknowledge::Delete { b"1" } else { b"0" };
         self.run(&ACKNOWLEDGE, &[&[deletes], receipts].concat()).check()
     }
 

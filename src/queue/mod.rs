@@ -19,5 +19,5 @@ use crate::remote::Client;
 /// A consumer of the queue's streams: one stream for each priority, the highest first.
 pub fn consumer(client: &'static Client, queue: &[u8], takeover_after: Millis) -> ConsumerGroup {
     let streams = ["high", "normal", "low"].map(|priority| name::redis_key("queue", priority, queue));
-    ConsumerGroup::new(client, streams.into(), b"workers", OnAcknowledge::DeleteEntry, takeover_after)
+    ConsumerGroup::new(client, streams.into(), b"workers", OnAcknowledge::Delete, takeover_after)
 }

@@ -2,32 +2,32 @@
 
 use crate::clock;
 use crate::error::Result;
-use crate::ext::zend::{self, Array, Call, Class, IntoValue};
+use crate::ext::address::redis_client;
+use crate::ext::zend::{self, Arg, Array, Class, IntoValue, methods};
 use crate::messaging::DeadLetterStream;
 
 static CLASS: Class<DeadLetterStream> = Class::new("Internal\\DeadLetterStream");
 
+methods! {
+    __construct(dsn: string, name: string, capacity: ?int = null) => construct;
+    add(message: string, reason: string) -> void
+        => |call| call.state(&CLASS)?.add(call.message().bytes()?, call.reason().bytes()?);
+    read(after: ?string, limit: int) -> array => read;
+    remove(id: string) -> void => |call| call.state(&CLASS)?.remove(call.id().bytes()?);
+    count() -> int => |call| call.state(&CLASS)?.count();
+}
+
 pub fn register() {
-    CLASS
-        .declare()
-        .alias("DeadLetterStream")
-        .method("__construct(string $dsn, string $name, ?int $capacity = null)", construct)
-        .method("add(string $message, string $reason): void", |call| {
-            call.state(&CLASS)?.add(call.bytes(0)?, call.bytes(1)?)
-        })
-        .method("read(?string $after, int $limit): array", read)
-        .method("remove(string $id): void", |call| call.state(&CLASS)?.remove(call.bytes(0)?))
-        .method("count(): int", |call| call.state(&CLASS)?.count())
-        .register();
+    CLASS.declare().alias("DeadLetterStream").methods(METHODS).register();
 }
 
-fn construct(call: &Call) -> Result<()> {
-    let capacity = call.nullable(2, |call, number| call.at_least(number, 1))?;
-    call.construct(&CLASS, DeadLetterStream::new(super::client(call)?, call.bytes(1)?, capacity))
+fn construct(call: &args::__construct) -> Result<()> {
+    let capacity = call.capacity().map(|capacity| capacity.at_least(1))?;
+    call.construct(&CLASS, DeadLetterStream::new(redis_client(call.dsn())?, call.name().bytes()?, capacity))
 }
 
-fn read(call: &Call) -> Result<Array> {
-    let letters = call.state(&CLASS)?.read(call.nullable(0, Call::bytes)?, call.at_least(1, 1)?)?;
+fn read(call: &args::read) -> Result<Array> {
+    let letters = call.state(&CLASS)?.read(call.after().map(Arg::bytes)?, call.limit().at_least(1)?)?;
     Ok(Array::map(letters.iter().map(|letter| {
         let fields = [
             ("message", zend::string(&letter.body)),
