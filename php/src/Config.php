@@ -59,9 +59,7 @@ final class Config
     /** @return iterable<string|int> */
     public function source(string $name): iterable
     {
-        $known = implode(', ', array_keys($this->sources)) ?: 'none';
-        $source = $this->sources[$name] ?? throw new ValueError("no source is named \"{$name}\"; there are: {$known}");
-        return $source();
+        return self::named('source', $this->sources, $name)();
     }
 
     /**
@@ -75,10 +73,7 @@ final class Config
         if (count($byName) < count($this->schedules)) {
             throw new ValueError('each schedule needs a name of its own');
         }
-        $known = implode(', ', array_keys($byName));
-        $find = static fn(string $name): Schedule => $byName[$name] ?? throw new ValueError(
-            "no schedule is named \"{$name}\"; there are: {$known}",
-        );
+        $find = static fn(string $name): Schedule => self::named('schedule', $byName, $name);
         return array_values($names === [] ? $byName : array_map($find, $names));
     }
 
@@ -88,13 +83,24 @@ final class Config
         $names = array_keys($this->listeners ?: throw self::lacks('listeners'));
         $known = implode(', ', $names);
         $name ??= count($names) === 1 ? $names[0] : throw new ValueError("name a listener; there are: {$known}");
-        return $this->listeners[$name] ?? throw new ValueError("no listener is named \"{$name}\"; there are: {$known}");
+        return self::named('listener', $this->listeners, $name);
     }
 
     /** @return list<Campaign> */
     public function campaigns(): array
     {
         return iterator_to_array($this->campaigns instanceof Closure ? ($this->campaigns)() : $this->campaigns, false);
+    }
+
+    /**
+     * @template T
+     * @param array<T> $all
+     * @return T
+     */
+    private static function named(string $kind, array $all, string|int $name): mixed
+    {
+        $known = $all === [] ? 'none' : implode(', ', array_keys($all));
+        return $all[$name] ?? throw new ValueError("no {$kind} is named \"{$name}\"; there are: {$known}");
     }
 
     /** Gives the file's variables a scope of their own. */

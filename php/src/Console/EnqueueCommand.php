@@ -45,10 +45,8 @@ final class EnqueueCommand extends Command
             ], "{$count} keys in {$batches} batches to send");
             return $keys->isComplete() ? ExitCode::Success : ExitCode::Failure;
         }
-        $job = (new Progress(
-            $call,
-            Progress::isShown($call) ? $keys->total() : null,
-        ))->during(static fn(callable $advance): object => $queue->enqueue(
+        $progress = new Progress($call, Progress::isShown($call) ? $keys->total() : null);
+        $job = $progress->during(static fn(callable $advance): object => $queue->enqueue(
             $keys,
             $priority,
             $call->flag('force'),

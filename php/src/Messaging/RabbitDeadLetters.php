@@ -35,14 +35,9 @@ final class RabbitDeadLetters implements DeadLetters
 
     public function add(string $message, string $reason): void
     {
-        $this->onNewConnection(fn(): mixed => $this->rabbit->publish(
-            $this->queue,
-            [$message],
-            [
-                'timestamp' => time(),
-                'application_headers' => new AMQPTable([self::REASON => substr($reason, 0, self::LONGEST_REASON)]),
-            ],
-        ));
+        $headers = new AMQPTable([self::REASON => substr($reason, 0, self::LONGEST_REASON)]);
+        $properties = ['timestamp' => time(), 'application_headers' => $headers];
+        $this->onNewConnection(fn(): mixed => $this->rabbit->publish($this->queue, [$message], $properties));
     }
 
     public function count(): int
@@ -67,11 +62,9 @@ final class RabbitDeadLetters implements DeadLetters
     /** @param Closure(AMQPChannel, int): mixed $work Also gets the number of letters. */
     private function onNewConnection(Closure $work): mixed
     {
+        $declareFirst = fn(AMQPChannel $channel): mixed => $work($channel, Rabbit::declare($channel, $this->queue));
         try {
-            return $this->rabbit->run(fn(AMQPChannel $channel): mixed => $work($channel, Rabbit::declare(
-                $channel,
-                $this->queue,
-            )));
+            return $this->rabbit->run($declareFirst);
         } finally {
             $this->rabbit->close();
         }

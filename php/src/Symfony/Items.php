@@ -22,14 +22,7 @@ final class Items
         $make ??= Closure::bind(
             static function (string $key, bool $isHit, mixed $value): object {
                 $item = new CacheItem();
-                foreach ([
-                    'key' => $key,
-                    'isHit' => $isHit,
-                    'value' => $value,
-                    'isTaggable' => true,
-                ] as $name => $field) {
-                    $item->{$name} = $field;
-                }
+                [$item->key, $item->isHit, $item->value, $item->isTaggable] = [$key, $isHit, $value, true];
                 return $item;
             },
             null,

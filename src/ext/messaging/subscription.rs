@@ -1,6 +1,6 @@
 //! `Preheat\Internal\Subscription`.
 
-use std::cell::Cell;
+use std::cell::{RefCell, RefMut};
 
 use super::arguments::{string_list, wait_limit, with_strings};
 use crate::error::{Error, Result};
@@ -8,13 +8,13 @@ use crate::ext::address::redis_client;
 use crate::ext::zend::{Array, Call, Class, methods};
 use crate::messaging::Subscriber;
 
-/// Empty while a coroutine waits in `receive`.
-static CLASS: Class<Cell<Option<Subscriber>>> = Class::new("Internal\\Subscription");
+/// Borrowed while a coroutine waits in `receive`.
+static CLASS: Class<RefCell<Subscriber>> = Class::new("Internal\\Subscription");
 
 methods! {
     __construct(dsn: string, channels: array) => construct;
     receive(limit: int, wait: float) -> array => receive;
-    close() -> void => |call| with_subscriber(call, Subscriber::close);
+    close() -> void => |call| subscriber(call).map(|mut subscriber| subscriber.close());
 }
 
 pub fn register() {
@@ -27,19 +27,16 @@ fn construct(call: &args::__construct) -> Result<()> {
     if channels.is_empty() {
         return Err(Error::invalid("name at least one channel"));
     }
-    call.construct(&CLASS, Cell::new(Some(Subscriber::new(redis_client(call.dsn())?, channels))))
+    call.construct(&CLASS, RefCell::new(Subscriber::new(redis_client(call.dsn())?, channels)))
 }
 
 fn receive(call: &args::receive) -> Result<Array> {
     let (limit, wait) = (call.limit().at_least(1)? as usize, wait_limit(call.wait())?);
-    Ok(string_list(&with_subscriber(call, |subscriber| subscriber.receive(limit, wait))??))
+    Ok(string_list(&subscriber(call)?.receive(limit, wait)?))
 }
 
-fn with_subscriber<R>(call: &Call, work: impl FnOnce(&mut Subscriber) -> R) -> Result<R> {
-    let state = call.state(&CLASS)?;
-    let mut subscriber =
-        state.take().ok_or_else(|| Error::invalid("another coroutine is using this subscription"))?;
-    let result = work(&mut subscriber);
-    state.set(Some(subscriber));
-    Ok(result)
+fn subscriber(call: &Call) -> Result<RefMut<'_, Subscriber>> {
+    call.state(&CLASS)?
+        .try_borrow_mut()
+        .map_err(|_| Error::invalid("another coroutine is using this subscription"))
 }
