@@ -97,13 +97,9 @@ fn quantity(name: &str, least: usize, most: usize) -> Result<usize> {
         }
         number
     };
-    usize::try_from(number)
-        .ok()
-        .filter(|number| problem.is_null() && (least..=most).contains(number))
-        .ok_or_else(|| {
-            Error::Invalid(format!(
-                "{name} must be a number from {least} to {most}, not {}",
-                quoted(given.as_bytes())
-            ))
-        })
+    let valid =
+        usize::try_from(number).ok().filter(|number| problem.is_null() && (least..=most).contains(number));
+    let given = quoted(given.as_bytes());
+    valid
+        .ok_or_else(|| Error::Invalid(format!("{name} must be a number from {least} to {most}, not {given}")))
 }

@@ -233,26 +233,14 @@ impl Method {
     }
 
     fn call(self, arguments: &[Zval]) -> Result<Zval> {
-        switch_point(|| self.invoke(arguments))
-    }
-
-    fn invoke(self, arguments: &[Zval]) -> Zval {
         let mut result = Zval::new();
         let (count, arguments) = (arguments.len() as u32, arguments.as_ptr().cast_mut());
         // SAFETY: the method is static and lasts as long as the engine, which copies the arguments.
-        unsafe {
-            let (class, named) = ((*self.0).common.scope, ptr::null_mut());
-            ffi::zend_call_known_function(
-                self.0,
-                ptr::null_mut(),
-                class,
-                &mut result,
-                count,
-                arguments,
-                named,
-            );
-        }
-        result
+        switch_point(|| unsafe {
+            let (object, class, named) = (ptr::null_mut(), (*self.0).common.scope, ptr::null_mut());
+            ffi::zend_call_known_function(self.0, object, class, &mut result, count, arguments, named);
+        })?;
+        Ok(result)
     }
 }
 

@@ -77,7 +77,7 @@ fn add_route(call: &args::register) -> Result<Zval> {
     let (plan, this) = (&call.state(&CLASS)?.plan, call.this());
     let (pattern, loader) = (Pattern::new(call.pattern().bytes()?), call.loader().closure()?);
     let (ttl, priority) = (call.ttl().map(Arg::duration)?, call.priority().int()?);
-    zend::set_slot(&this, LOADERS_SLOT, Array::list(loaders_of(&this)?.into_iter().chain([loader])));
+    zend::set_slot(&this, LOADERS_SLOT, Array::list(loaders_of(&this).into_iter().chain([loader])));
     plan.borrow_mut().routes.push(Route { pattern, ttl, priority });
     Ok(this)
 }
@@ -110,12 +110,8 @@ fn run(
     let (plan, this) = (call.state(&CLASS)?.plan.borrow().clone(), call.this());
     let cache = zend::slot(&this, CACHE_SLOT);
     let cache = cache::CLASS.state(&cache)?;
-    let loaders = Closures {
-        cache,
-        loaders: loaders_of(&this)?,
-        transform: zend::slot(&this, TRANSFORM_SLOT),
-        progress,
-    };
+    let transform = zend::slot(&this, TRANSFORM_SLOT);
+    let loaders = Closures { cache, loaders: loaders_of(&this), transform, progress };
     let count = keys.array().map(|keys| keys.len());
     let warm = || {
         let mut run = Run::new(&cache.core, &plan, freshness, count.unwrap_or(0), loaders)
@@ -148,13 +144,9 @@ fn coverage(call: &args::coverage) -> Result<Array> {
     Ok(Array::map([("keys", total), ("cached", cached)]))
 }
 
-fn loaders_of(warmer: &Zval) -> Result<Vec<Zval>> {
-    let mut loaders = Vec::new();
-    zend::for_each(&zend::slot(warmer, LOADERS_SLOT), |_, loader| {
-        loaders.push(loader.shallow_clone());
-        Ok(())
-    })?;
-    Ok(loaders)
+fn loaders_of(warmer: &Zval) -> Vec<Zval> {
+    let list = zend::slot(warmer, LOADERS_SLOT);
+    list.array().map_or_else(Vec::new, |list| list.values().map(Zval::shallow_clone).collect())
 }
 
 fn report_object(report: &Report) -> Zval {

@@ -12,10 +12,10 @@ use crate::ext::copies::{self, Copies, Verifiable};
 use crate::ext::host;
 use crate::remote::Client;
 
-#[derive(Clone)]
+/// What the caches of one address, prefix and codec share.
 pub struct Scope {
     pub levels: &'static Levels,
-    /// Stands for the address, the prefix and the codec, in every process of the host.
+    /// Identifies the address, the prefix and the codec, in every process of the host.
     pub id: u64,
     pub copies: Copies<Validator>,
 }

@@ -21,6 +21,10 @@ pub mod kind {
 
     pub type Str = &'static str;
 
+    /// `string ...$names`.
+    #[derive(Clone, Copy)]
+    pub struct Strings;
+
     #[derive(Clone, Copy, Default)]
     pub struct Array;
 
@@ -113,6 +117,14 @@ impl<'a> Arg<'a, kind::Str> {
             Some(default) => Ok(default.as_bytes()),
             None => self.string().map(layout::text),
         }
+    }
+}
+
+impl<'a> Arg<'a, kind::Strings> {
+    pub fn all(self) -> Result<Vec<&'a [u8]>> {
+        (self.position..self.call.count())
+            .map(|position| Arg::new(self.call, position, None).bytes())
+            .collect()
     }
 }
 
@@ -266,23 +278,6 @@ impl<'a, T: Copy> Nullable<'a, T> {
 
     pub fn value_error(self, problem: &str) -> Error {
         self.0.value_error(problem)
-    }
-}
-
-/// The arguments of `string ...$names`.
-#[derive(Clone, Copy)]
-pub struct Variadic<'a> {
-    call: &'a Call,
-    first: usize,
-}
-
-impl<'a> Variadic<'a> {
-    pub fn new(call: &'a Call, first: usize) -> Self {
-        Self { call, first }
-    }
-
-    pub fn all(self) -> Result<Vec<&'a [u8]>> {
-        (self.first..self.call.count()).map(|position| Arg::new(self.call, position, None).bytes()).collect()
     }
 }
 

@@ -1,11 +1,9 @@
 //! One call of one of our methods: its frame, `$this` and its result.
 
-use std::mem::ManuallyDrop;
-
 use ext_php_rs::ffi::{self, zend_execute_data};
 use ext_php_rs::types::Zval;
 
-use super::{Class, sys};
+use super::{Class, layout, sys};
 use crate::error::{Error, Result};
 
 /// A handler gets it inside a type from [`methods!`](super::methods), which adds the arguments.
@@ -62,10 +60,10 @@ impl Call {
     pub fn this(&self) -> Zval {
         assert!(self.borrowed_this().is_object());
         // The frame's own value has call flags mixed into its type.
-        let mut this = ManuallyDrop::new(Zval::new());
-        this.value = self.borrowed_this().value;
-        this.u1.type_info = ffi::IS_OBJECT_EX;
-        this.shallow_clone()
+        let mut this = Zval::new();
+        // SAFETY: the frame keeps the object alive, and `this` holds null.
+        unsafe { layout::set_object(&mut this, self.borrowed_this().value.obj) };
+        this
     }
 
     #[inline]

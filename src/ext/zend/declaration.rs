@@ -4,11 +4,12 @@ use std::ffi::{CString, c_char};
 use std::{mem, ptr};
 
 use ext_php_rs::args::ArgInfo;
-use ext_php_rs::ffi::{self, zend_class_entry, zend_string, zend_type};
+use ext_php_rs::ffi::{self, zend_class_entry, zend_type};
 use ext_php_rs::flags::DataType;
-use ext_php_rs::types::{ZendStr, Zval};
+use ext_php_rs::types::Zval;
 use ext_php_rs::zend::FunctionEntry;
 
+use super::engine::{interned, register_class};
 use super::{Class, Method, methods, sys};
 
 // For `private_constructor`.
@@ -62,15 +63,12 @@ impl<T> Declaration<T> {
         let name = self.class.name();
         let entries = self.methods.iter().map(|method| function_entry(method, &name));
         let entries = entries.chain([FunctionEntry::end()]).collect::<Vec<_>>().leak();
+        let flags =
+            ffi::ZEND_ACC_FINAL | ffi::ZEND_ACC_NOT_SERIALIZABLE | ffi::ZEND_ACC_NO_DYNAMIC_PROPERTIES;
         // SAFETY: this runs at module start-up, on one thread, and all that the engine keeps
         // pointers to is leaked.
         unsafe {
-            let mut template: zend_class_entry = mem::zeroed();
-            template.name = interned(&name);
-            template.info.internal.builtin_functions = entries.as_ptr();
-            let class = ffi::zend_register_internal_class_ex(&mut template, ptr::null_mut());
-            (*class).ce_flags |=
-                ffi::ZEND_ACC_FINAL | ffi::ZEND_ACC_NOT_SERIALIZABLE | ffi::ZEND_ACC_NO_DYNAMIC_PROPERTIES;
+            let class = register_class(&name, ptr::null_mut(), entries.as_ptr(), flags);
             if let Some(alias) = self.alias.map(|alias| format!("Preheat\\{alias}")) {
                 sys::zend_register_class_alias_ex(alias.as_ptr().cast(), alias.len(), class, true);
             }
@@ -90,20 +88,14 @@ unsafe fn hide_dsn(class: *mut zend_class_entry, method: &Method) {
     let Some(position) = method.parameters.iter().position(|parameter| parameter.name == "dsn") else {
         return;
     };
-    let (name, attribute) = (method.name, interned("SensitiveParameter"));
+    let (name, attribute, flags) =
+        (method.name, interned("SensitiveParameter"), sys::ZEND_ATTRIBUTE_PERSISTENT);
     // SAFETY: the class has the method, and the engine numbers a function's parameters from 1.
     unsafe {
-        let function =
-            ffi::zend_hash_str_find_ptr_lc(&(*class).function_table, name.as_ptr().cast(), name.len());
+        let methods = &raw const (*class).function_table;
+        let function = ffi::zend_hash_str_find_ptr_lc(methods, name.as_ptr().cast(), name.len());
         let attributes = &raw mut (*function.cast::<ffi::zend_function>()).common.attributes;
-        sys::zend_add_attribute(
-            attributes,
-            attribute,
-            0,
-            sys::ZEND_ATTRIBUTE_PERSISTENT,
-            position as u32 + 1,
-            0,
-        );
+        sys::zend_add_attribute(attributes, attribute, 0, flags, position as u32 + 1, 0);
     }
 }
 
@@ -160,10 +152,6 @@ fn parse_type(text: &str, own_class: &str) -> zend_type {
         whole.ptr = whole.ptr.max(part.ptr);
     }
     whole
-}
-
-pub(super) fn interned(text: &str) -> *mut zend_string {
-    ZendStr::new_interned(text, true).into_raw()
 }
 
 pub(super) fn leak(text: &str) -> *const c_char {

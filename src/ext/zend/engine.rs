@@ -1,12 +1,12 @@
-//! The engine's state: a fatal error, the pending exception, the running Fiber and the server.
+//! The engine's state: a fatal error, the pending exception, the running Fiber, the server and its classes.
 
 use std::ffi::CStr;
 use std::mem;
 use std::panic::AssertUnwindSafe;
 
-use ext_php_rs::ffi;
-use ext_php_rs::types::Zval;
-use ext_php_rs::zend::{CatchError, try_catch};
+use ext_php_rs::ffi::{self, zend_class_entry, zend_string};
+use ext_php_rs::types::{ZendStr, Zval};
+use ext_php_rs::zend::{CatchError, FunctionEntry, try_catch};
 
 use super::sys;
 use crate::error::{Error, Result};
@@ -75,4 +75,25 @@ pub fn fiber_id() -> usize {
 pub fn server_api() -> &'static CStr {
     // SAFETY: the server names itself, with a static string, before any module starts.
     unsafe { CStr::from_ptr((*ffi::ext_php_rs_sapi_module()).name) }
+}
+
+pub(super) fn interned(text: &str) -> *mut zend_string {
+    ZendStr::new_interned(text, true).into_raw()
+}
+
+/// Call it at module start-up. `parent` and `methods` are null, or last as long as the engine.
+pub(super) unsafe fn register_class(
+    name: &str,
+    parent: *mut zend_class_entry,
+    methods: *const FunctionEntry,
+    flags: u32,
+) -> *mut zend_class_entry {
+    // SAFETY: the engine copies the template.
+    unsafe {
+        let mut template: zend_class_entry = mem::zeroed();
+        (template.name, template.info.internal.builtin_functions) = (interned(name), methods);
+        let class = ffi::zend_register_internal_class_ex(&mut template, parent);
+        (*class).ce_flags |= flags;
+        class
+    }
 }

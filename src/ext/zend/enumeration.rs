@@ -8,7 +8,8 @@ use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 use ext_php_rs::ffi::{self, zend_class_entry, zend_object, zend_string};
 use ext_php_rs::types::Zval;
 
-use super::declaration::{interned, leak};
+use super::declaration::leak;
+use super::engine::interned;
 
 unsafe extern "C" {
     fn zend_register_internal_enum(

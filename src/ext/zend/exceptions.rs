@@ -2,12 +2,13 @@
 
 use std::any::Any;
 use std::ffi::CString;
+use std::ptr;
 use std::sync::atomic::{AtomicPtr, Ordering};
-use std::{mem, ptr};
 
 use ext_php_rs::ffi::{self, zend_class_entry};
 use ext_php_rs::types::{ZendStr, Zval};
 
+use super::engine::register_class;
 use super::{error_log, slot, take_exception, type_name};
 use crate::error::{Error, quoted};
 
@@ -22,28 +23,17 @@ static RECURSION: AtomicPtr<zend_class_entry> = AtomicPtr::new(ptr::null_mut());
 static OVERLOAD: AtomicPtr<zend_class_entry> = AtomicPtr::new(ptr::null_mut());
 
 pub fn register() {
+    let declare = |class: &AtomicPtr<_>, name, parent, flags| {
+        // SAFETY: this runs at module start-up, and each parent is registered.
+        class.store(unsafe { register_class(name, parent, ptr::null(), flags) }, Ordering::Relaxed);
+    };
     // SAFETY: SPL is built in, so it has started before this module.
-    let base = declare("Preheat\\PreheatException", unsafe { spl_ce_RuntimeException }, 0);
-    BASE.store(base, Ordering::Relaxed);
-    for (class, name) in [
-        (&CONNECTION, "Preheat\\ConnectionException"),
-        (&TIMEOUT, "Preheat\\TimeoutException"),
-        (&RECURSION, "Preheat\\RecursionException"),
-        (&OVERLOAD, "Preheat\\OverloadException"),
-    ] {
-        class.store(declare(name, base, ffi::ZEND_ACC_FINAL), Ordering::Relaxed);
-    }
-}
-
-fn declare(name: &str, parent: *mut zend_class_entry, flags: u32) -> *mut zend_class_entry {
-    // SAFETY: this runs at module start-up, and the engine copies the template.
-    unsafe {
-        let mut template: zend_class_entry = mem::zeroed();
-        template.name = ZendStr::new_interned(name, true).into_raw();
-        let class = ffi::zend_register_internal_class_ex(&mut template, parent);
-        (*class).ce_flags |= flags;
-        class
-    }
+    declare(&BASE, "Preheat\\PreheatException", unsafe { spl_ce_RuntimeException }, 0);
+    let base = BASE.load(Ordering::Relaxed);
+    declare(&CONNECTION, "Preheat\\ConnectionException", base, ffi::ZEND_ACC_FINAL);
+    declare(&TIMEOUT, "Preheat\\TimeoutException", base, ffi::ZEND_ACC_FINAL);
+    declare(&RECURSION, "Preheat\\RecursionException", base, ffi::ZEND_ACC_FINAL);
+    declare(&OVERLOAD, "Preheat\\OverloadException", base, ffi::ZEND_ACC_FINAL);
 }
 
 /// Ends a method with `error`. For [`Error::Fatal`] it does not return, so the caller must own nothing.

@@ -29,15 +29,9 @@ impl<'a> Callable<'a> {
         // SAFETY: the engine copies the callable and the arguments, and changes neither.
         guarded(|| unsafe {
             let (callable, count) = (ptr::from_ref(self.0).cast_mut(), arguments.len() as u32);
-            let arguments = arguments.as_ptr().cast_mut();
-            ffi::_call_user_function_impl(
-                ptr::null_mut(),
-                callable,
-                &mut result,
-                count,
-                arguments,
-                ptr::null_mut(),
-            );
+            let (arguments, object, named) =
+                (arguments.as_ptr().cast_mut(), ptr::null_mut(), ptr::null_mut());
+            ffi::_call_user_function_impl(object, callable, &mut result, count, arguments, named);
         })?;
         check_memory()?;
         unless_thrown()?;

@@ -1,7 +1,6 @@
 //! Declaring a method once: its signature for PHP, and its arguments by name for Rust.
 
 use std::mem;
-use std::ops::Deref;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use ext_php_rs::ffi::zend_execute_data;
@@ -26,8 +25,8 @@ use crate::error::Result;
 ///
 /// It defines `METHODS`, for [`Declaration::methods`](super::declaration::Declaration::methods), and in
 /// the module `args` a type for each method. That type is a [`Call`] with one function for each
-/// argument, which returns an [`Arg`](super::Arg), a [`Nullable`](super::Nullable) for a type with `?`,
-/// or a [`Variadic`](super::Variadic). Positions and defaults are compile-time constants.
+/// argument, which returns an [`Arg`](super::Arg), or a [`Nullable`](super::Nullable) for a type with `?`.
+/// Positions and defaults are compile-time constants.
 ///
 /// Types are PHP's, and class names are within `Preheat\`. A default is a literal, `null`, `[]` or `INF`.
 macro_rules! methods {
@@ -51,67 +50,63 @@ macro_rules! methods {
         }),*];
 
         #[allow(non_camel_case_types, non_snake_case, reason = "the names are PHP's")]
-        mod args {$(
-            pub struct $method($crate::ext::zend::Call);
+        mod args {
+            #[allow(unused_imports, reason = "the declarations decide which are used")]
+            use $crate::ext::zend::{Arg, Call, Nullable, kind, methods};
+            $(
+                pub struct $method(Call);
 
-            impl From<$crate::ext::zend::Call> for $method {
-                fn from(call: $crate::ext::zend::Call) -> Self {
-                    Self(call)
+                impl From<Call> for $method {
+                    fn from(call: Call) -> Self {
+                        Self(call)
+                    }
                 }
-            }
 
-            impl std::ops::Deref for $method {
-                type Target = $crate::ext::zend::Call;
+                impl std::ops::Deref for $method {
+                    type Target = Call;
 
-                fn deref(&self) -> &Self::Target {
-                    &self.0
+                    fn deref(&self) -> &Call {
+                        &self.0
+                    }
                 }
-            }
 
-            const _: () = {
-                #[allow(dead_code, reason = "a method may have no arguments")]
-                enum Position { $($name),* }
+                const _: () = {
+                    #[allow(dead_code, reason = "a method may have no arguments")]
+                    enum Position { $($name),* }
 
-                impl $method {$(
-                    $crate::ext::zend::methods!(
-                        @accessor $name at Position::$name as usize,
-                        $(? $($nullable)|+)? $(... $variadic)? $($type)|* $(= $default)?
-                    );
-                )*}
-            };
-        )*}
-    };
-
-    (@accessor $name:ident at $position:expr, ... string) => {
-        #[inline(always)]
-        pub fn $name(&self) -> $crate::ext::zend::Variadic<'_> {
-            $crate::ext::zend::Variadic::new(self, $position)
+                    impl $method {$(
+                        methods!(@accessor $name: $(? $($nullable)|+)? $(... $variadic)? $($type)|* $(= $default)?);
+                    )*}
+                };
+            )*
         }
     };
-    (@accessor $name:ident at $position:expr, ? $($type:ident)|+ $(= null)?) => {
+
+    (@accessor $name:ident: ? $($type:ident)|+ $(= null)?) => {
         #[inline(always)]
-        pub fn $name(&self) -> $crate::ext::zend::Nullable<'_, $crate::ext::zend::methods!(@kind $($type)+)> {
-            $crate::ext::zend::Arg::new(self, $position, None).nullable()
+        pub fn $name(&self) -> Nullable<'_, methods!(@kind $($type)+)> {
+            Arg::new(self, Position::$name as usize, None).nullable()
         }
     };
-    (@accessor $name:ident at $position:expr, $($type:ident)|+ $(= $default:tt)?) => {
+    (@accessor $name:ident: $(... $variadic:ident)? $($type:ident)|* $(= $default:tt)?) => {
         #[inline(always)]
-        pub fn $name(&self) -> $crate::ext::zend::Arg<'_, $crate::ext::zend::methods!(@kind $($type)+)> {
-            $crate::ext::zend::Arg::new(self, $position, $crate::ext::zend::methods!(@default $($default)?))
+        pub fn $name(&self) -> Arg<'_, methods!(@kind $(... $variadic)? $($type)*)> {
+            Arg::new(self, Position::$name as usize, methods!(@default $($default)?))
         }
     };
 
     (@kind bool) => { bool };
     (@kind int) => { i64 };
     (@kind float) => { f64 };
-    (@kind string) => { $crate::ext::zend::kind::Str };
-    (@kind array) => { $crate::ext::zend::kind::Array };
-    (@kind iterable) => { $crate::ext::zend::kind::Iterable };
-    (@kind callable) => { $crate::ext::zend::kind::Callable };
-    (@kind $($mixed_class_or_union:ident)+) => { $crate::ext::zend::kind::Mixed };
+    (@kind string) => { kind::Str };
+    (@kind ...string) => { kind::Strings };
+    (@kind array) => { kind::Array };
+    (@kind iterable) => { kind::Iterable };
+    (@kind callable) => { kind::Callable };
+    (@kind $($mixed_class_or_union:ident)+) => { kind::Mixed };
 
     (@default) => { None };
-    (@default null) => { Some($crate::ext::zend::kind::Mixed::NULL) };
+    (@default null) => { Some(kind::Mixed::NULL) };
     (@default []) => { Some(Default::default()) };
     (@default INF) => { Some(f64::INFINITY) };
     (@default $literal:literal) => { Some($literal.into()) };
@@ -138,28 +133,21 @@ pub struct Parameter {
 type Handler = unsafe extern "C" fn(*mut zend_execute_data, *mut Zval);
 
 /// The function that the engine calls: it runs `body`, and turns an error or a panic into an exception.
-pub const fn handler_for<A, R, F>(_body: F) -> Handler
-where
-    A: From<Call> + Deref<Target = Call>,
-    R: IntoValue,
-    F: Fn(&A) -> Result<R> + Copy,
-{
+pub const fn handler_for<A: From<Call>, R: IntoValue, F: Fn(&A) -> Result<R> + Copy>(_body: F) -> Handler {
     const { assert!(size_of::<F>() == 0, "a method's handler cannot capture anything") };
     handler::<A, R, F>
 }
 
-unsafe extern "C" fn handler<A, R, F>(frame: *mut zend_execute_data, result: *mut Zval)
-where
-    A: From<Call> + Deref<Target = Call>,
-    R: IntoValue,
-    F: Fn(&A) -> Result<R> + Copy,
-{
+unsafe extern "C" fn handler<A: From<Call>, R: IntoValue, F: Fn(&A) -> Result<R> + Copy>(
+    frame: *mut zend_execute_data,
+    result: *mut Zval,
+) {
     // SAFETY: `F` has no bytes, and `handler_for` was given a value of it. The pointers are the engine's.
-    let (body, call) = unsafe { (mem::zeroed::<F>(), A::from(Call::new(frame, result))) };
+    let (body, call) = unsafe { (mem::zeroed::<F>(), Call::new(frame, result)) };
     let run = || {
         call.check_count()?;
         // SAFETY: the engine passes a place for the result that holds null.
-        body(&call).map(|value| value.write_to(unsafe { &mut *result }))
+        body(&A::from(call)).map(|value| value.write_to(unsafe { &mut *result }))
     };
     match catch_unwind(AssertUnwindSafe(run)) {
         Ok(Ok(())) => error_log::flush(),

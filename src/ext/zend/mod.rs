@@ -20,7 +20,7 @@ mod numbered;
 pub mod sys;
 mod value;
 
-pub use argument::{Arg, Nullable, Variadic, kind};
+pub use argument::{Arg, Nullable, kind};
 pub use call::Call;
 pub use class::{Class, forget_classes, set_slot, slot};
 pub use engine::{

@@ -3,7 +3,7 @@
 use ext_php_rs::types::{ZendStr, Zval};
 
 use super::declaration::Declaration;
-use super::{Arg, Call, Callable, Class, IntoValue, Method, Parameter, Variadic, handler_for, kind};
+use super::{Arg, Call, Callable, Class, IntoValue, Method, Parameter, handler_for, kind};
 use crate::clock::Millis;
 use crate::error::{Error, Result};
 
@@ -12,14 +12,6 @@ pub struct Numbered(Call);
 impl From<Call> for Numbered {
     fn from(call: Call) -> Self {
         Self(call)
-    }
-}
-
-impl std::ops::Deref for Numbered {
-    type Target = Call;
-
-    fn deref(&self) -> &Call {
-        &self.0
     }
 }
 
@@ -35,7 +27,7 @@ impl<T> Declaration<T> {
             Parameter { name, declared_type, default }
         });
         let (parameters, returns) = (parameters.collect::<Vec<_>>().leak(), returns.trim_start_matches(": "));
-        let handler = handler_for(move |call: &Numbered| body(call));
+        let handler = handler_for(move |call: &Numbered| body(&call.0));
         self.methods(vec![Method { modifier, name, parameters, returns, handler }].leak())
     }
 }
@@ -71,7 +63,7 @@ impl Call {
         self.at(number).bytes()
     }
     pub fn rest(&self, first: usize) -> Result<Vec<&[u8]>> {
-        Variadic::new(self, first).all()
+        self.at(first).all()
     }
     pub fn int(&self, number: usize) -> Result<i64> {
         self.at(number).int()

@@ -81,14 +81,18 @@ impl<T: IntoValue> IntoValue for Option<T> {
 }
 
 pub fn string(bytes: &[u8]) -> Zval {
+    // SAFETY: the engine copies the bytes, and the new string's reference goes to the value.
+    unsafe { value_of(ffi::ext_php_rs_zend_string_init(bytes.as_ptr().cast(), bytes.len(), false)) }
+}
+
+/// Takes no reference to `string`, which must be live. Interned strings are not counted.
+#[inline(always)]
+unsafe fn value_of(string: *mut ZendStr) -> Zval {
     let mut value = Zval::new();
-    // SAFETY: the new string's reference goes to `value`. Short ones are interned, so not counted.
-    unsafe {
-        let string = ffi::ext_php_rs_zend_string_init(bytes.as_ptr().cast(), bytes.len(), false);
-        let interned = (*string).gc.u.type_info & ffi::GC_IMMUTABLE != 0;
-        value.value.str_ = string;
-        value.u1.type_info = if interned { ffi::IS_INTERNED_STRING_EX } else { ffi::IS_STRING_EX };
-    }
+    // SAFETY: the string is live.
+    let interned = unsafe { (*string).gc.u.type_info } & ffi::GC_IMMUTABLE != 0;
+    value.value.str_ = string;
+    value.u1.type_info = if interned { ffi::IS_INTERNED_STRING_EX } else { ffi::IS_STRING_EX };
     value
 }
 
@@ -100,12 +104,8 @@ pub(super) fn key_in(bucket: &ffi::Bucket) -> Zval {
     if bucket.key.is_null() {
         return (bucket.h as i64).into_value();
     }
-    let mut borrowed = ManuallyDrop::new(Zval::new());
     // SAFETY: the callers' buckets are in use, so the key is live.
-    let interned = unsafe { (*bucket.key).gc.u.type_info } & ffi::GC_IMMUTABLE != 0;
-    borrowed.value.str_ = bucket.key;
-    borrowed.u1.type_info = if interned { ffi::IS_INTERNED_STRING_EX } else { ffi::IS_STRING_EX };
-    borrowed.shallow_clone()
+    ManuallyDrop::new(unsafe { value_of(bucket.key) }).shallow_clone()
 }
 
 /// An item of a list of keys or names, as a string. Ints count, as PHP makes array keys into them.
