@@ -64,6 +64,7 @@ fn open(
     Ok(CLASS.instantiate(Tracker::get(host.segment, client, name, policy, host.settings.tracker_keys)?))
 }
 
+#[inline(always)]
 fn record(call: &args::record) -> Result<()> {
     let (key, count) = (sized(call.key(), LONGEST_KEY)?, call.count().at_least(1)?);
     call.state(&CLASS)?.record(key, count);

@@ -3,6 +3,8 @@
 //! To add one: declare it last in `methods!`, read it below, and describe it in `stubs/Cache.php` and
 //! `docs/cache.md`. `tests/run tests/extension/stubs.phpt` prints what those two lack.
 
+use ext_php_rs::types::Zval;
+
 use super::state::{CLASS, FALLBACK_SLOT, State};
 use super::worker;
 use crate::cache::{Cache, HotLife, Pattern, Policy, cannot_carry};
@@ -11,7 +13,7 @@ use crate::error::Result;
 use crate::ext::address::redis_client;
 use crate::ext::codec::{AllowedClasses, Codec};
 use crate::ext::images::ImageReader;
-use crate::ext::zend::{self, Arg, kind, methods};
+use crate::ext::zend::{self, Arg, methods};
 use crate::ext::{filter, host, tracker};
 use crate::guard::RateLimiter;
 use crate::shm::Priority;
@@ -104,8 +106,8 @@ fn policy(call: &args::__construct) -> Result<Policy> {
         early_refresh: call.earlyRefresh().finite(Arg::not_negative)?,
         hot: hot_life(call)?,
         is_complete: call.hotSetComplete().bool()?,
-        priorities: priorities(call.priorities())?,
-        remote_only: patterns(call.remoteOnly())?,
+        priorities: call.priorities().items(|map| priorities(call, map))?,
+        remote_only: call.remoteOnly().items(patterns)?,
     })
 }
 
@@ -123,14 +125,14 @@ fn hot_life(call: &args::__construct) -> Result<Option<HotLife>> {
     }
 }
 
-fn priorities(given: Arg<kind::Array>) -> Result<Vec<(Pattern, Priority)>> {
-    let mut priorities = Vec::new();
-    zend::for_each(given.array()?, |pattern, priority| {
+fn priorities(call: &args::__construct, map: &Zval) -> Result<Vec<(Pattern, Priority)>> {
+    let (mut priorities, problem) = (Vec::new(), "must map each pattern to 'low', 'normal' or 'high'");
+    zend::for_each(map, |pattern, priority| {
         let priority = match priority.str() {
             Some("low") => Priority::Low,
             Some("normal") => Priority::Normal,
             Some("high") => Priority::High,
-            _ => return Err(given.value_error("must map each pattern to 'low', 'normal' or 'high'")),
+            _ => return Err(call.priorities().value_error(problem)),
         };
         priorities.push((Pattern::new(zend::bytes(&zend::key_of(pattern)?)), priority));
         Ok(())
@@ -138,8 +140,8 @@ fn priorities(given: Arg<kind::Array>) -> Result<Vec<(Pattern, Priority)>> {
     Ok(priorities)
 }
 
-fn patterns(given: Arg<kind::Array>) -> Result<Vec<Pattern>> {
-    Ok(zend::keys_of(given.array()?)?.iter().map(|pattern| Pattern::new(zend::bytes(pattern))).collect())
+fn patterns(list: &Zval) -> Result<Vec<Pattern>> {
+    Ok(zend::keys_of(list)?.iter().map(|pattern| Pattern::new(zend::bytes(pattern))).collect())
 }
 
 fn codec(call: &args::__construct) -> Result<Codec> {

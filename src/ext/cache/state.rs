@@ -43,13 +43,17 @@ impl State {
     }
 
     /// Reads the arguments `$ttl` and `$tags`.
-    #[inline]
-    pub(super) fn request(&self, ttl: Nullable<f64>, given_tags: Arg<kind::Array>) -> Result<Request> {
-        let (ttl, mut tags) = (ttl.map(Arg::duration)?, Vec::new());
-        zend::for_each_key(given_tags.array()?, |tag| {
+    #[inline(always)]
+    pub(super) fn request(&self, ttl: Nullable<f64>, tags: Arg<kind::Array>) -> Result<Request> {
+        Ok(Request { ttl: ttl.map(Arg::duration)?, tags: tags.items(|list| self.tags(list))? })
+    }
+
+    fn tags(&self, list: &Zval) -> Result<Vec<Vec<u8>>> {
+        let mut tags = Vec::new();
+        zend::for_each_key(list, |tag| {
             tags.push(tag.to_vec());
             if tags.len() > MOST_TAGS { self.core.check_tags(&tags) } else { Ok(()) }
         })?;
-        self.core.check_tags(&tags).map(|()| Request { ttl, tags })
+        self.core.check_tags(&tags).map(|()| tags)
     }
 }

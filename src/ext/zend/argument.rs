@@ -186,21 +186,30 @@ impl Arg<'_, f64> {
     }
 
     /// What `read` gives, unless that is `INF` or `NAN`.
-    #[inline]
+    #[inline(always)]
     pub fn finite(self, read: impl FnOnce(Self) -> Result<f64>) -> Result<f64> {
-        let given = read(self)?;
+        let given = self.convert(read, |given| given)?;
         if given.is_finite() { Ok(given) } else { Err(self.value_error("must be finite")) }
     }
 
     /// Seconds over zero. `INF` is `FOREVER`.
-    #[inline]
+    #[inline(always)]
     pub fn duration(self) -> Result<Millis> {
-        self.positive().map(clock::from_seconds)
+        self.convert(Self::positive, clock::from_seconds)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn duration_or_zero(self) -> Result<Millis> {
-        self.not_negative().map(clock::from_seconds)
+        self.convert(Self::not_negative, clock::from_seconds)
+    }
+
+    /// The default has a branch of its own, so that it is converted at compile time.
+    #[inline(always)]
+    fn convert<R>(self, read: impl FnOnce(Self) -> Result<f64>, convert: impl Fn(f64) -> R) -> Result<R> {
+        match self.omitted() {
+            Some(default) => Ok(convert(default)),
+            None => read(self).map(convert),
+        }
     }
 }
 
@@ -212,6 +221,12 @@ impl<'a> Arg<'a, kind::Array> {
             None if self.type_code() == ffi::IS_ARRAY => Ok(self.passed()),
             None => Err(self.type_error("array")),
         }
+    }
+
+    /// The items as `read` collects them. An argument that is left out has none, and costs nothing.
+    #[inline(always)]
+    pub fn items<T>(self, read: impl FnOnce(&'a Zval) -> Result<Vec<T>>) -> Result<Vec<T>> {
+        if self.omitted().is_some() { Ok(Vec::new()) } else { read(self.array()?) }
     }
 }
 
@@ -266,7 +281,7 @@ pub struct Nullable<'a, T>(Arg<'a, T>);
 
 impl<'a, T: Copy> Nullable<'a, T> {
     /// `None` if it is null or left out, and otherwise what `read` gives: `call.ttl().map(Arg::duration)?`.
-    #[inline]
+    #[inline(always)]
     pub fn map<R>(self, read: impl FnOnce(Arg<'a, T>) -> Result<R>) -> Result<Option<R>> {
         let Self(arg) = self;
         if arg.position < arg.call.count() && arg.type_code() != ffi::IS_NULL {

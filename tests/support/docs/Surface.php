@@ -24,7 +24,11 @@ final class Surface
             $lines[] = self::modifiers($property) . " {$property->getType()} \${$property->name}";
         }
         foreach (self::own($class, $class->getMethods()) as $method) {
-            $returns = str_replace('self', $class->name, $method->hasReturnType() ? ": {$method->getReturnType()}" : '');
+            $returns = str_replace(
+                'self',
+                $class->name,
+                $method->hasReturnType() ? ": {$method->getReturnType()}" : '',
+            );
             $lines[] = self::modifiers($method) . " function {$method->name}(...){$returns}";
             foreach ($method->getParameters() as $position => $parameter) {
                 $lines[] = 'parameter ' . ($position + 1) . " of {$method->name}(): " . self::parameter($parameter);
@@ -62,17 +66,22 @@ final class Surface
     private static function parameter(ReflectionParameter $parameter): string
     {
         $prefix = ($parameter->isPassedByReference() ? '&' : '') . ($parameter->isVariadic() ? '...' : '');
-        $attributes = array_map(static fn(Reflector $it): string => "#[\\{$it->getName()}] ", $parameter->getAttributes());
+        $attributes = array_map(
+            static fn(Reflector $it): string => "#[\\{$it->getName()}] ",
+            $parameter->getAttributes(),
+        );
         $text = implode('', $attributes) . "{$parameter->getType()} {$prefix}\${$parameter->name}";
         if (!$parameter->isDefaultValueAvailable()) {
             return $text;
         }
         $default = $parameter->getDefaultValue();
-        return "{$text} = " . match (true) {
-            $default === null, $default === [] => json_encode($default),
-            // PHP turns `float $ttl = 60` into 60.0 in a script, but not in an extension.
-            is_float($default) => (string) $default,
-            default => var_export($default, true),
-        };
+        return (
+            "{$text} = " . match (true) {
+                $default === null, $default === [] => json_encode($default),
+                // PHP turns `float $ttl = 60` into 60.0 in a script, but not in an extension.
+                is_float($default) => (string) $default,
+                default => var_export($default, true),
+            }
+        );
     }
 }
