@@ -1,7 +1,7 @@
 //! The `$dsn` argument of a constructor.
 
 use super::host;
-use super::zend::{Arg, Call, kind};
+use super::zend::{Arg, kind};
 use crate::error::Result;
 use crate::remote::Client;
 
@@ -11,8 +11,4 @@ pub fn redis_client(dsn: Arg<kind::Str>) -> Result<&'static Client> {
     let bytes = dsn.nullable().map(Arg::bytes)?.ok_or_else(|| dsn.type_error("string"))?;
     let text = str::from_utf8(bytes).map_err(|_| dsn.value_error("must be valid UTF-8"))?;
     Client::get(host()?.segment, text)
-}
-
-pub fn client(call: &Call, number: usize) -> Result<Option<&'static Client>> {
-    call.at(number).nullable().map(redis_client)
 }

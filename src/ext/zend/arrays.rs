@@ -22,7 +22,7 @@ pub fn places(array: &zend_array) -> impl Iterator<Item = *mut Zval> + use<> {
 ///
 /// Somebody else must hold `value` too, and it must be plain data. It may hit `memory_limit`.
 #[inline]
-pub(in crate::ext) unsafe fn separate(value: *mut Zval, alarm: MemoryAlarm) -> usize {
+pub unsafe fn separate(value: *mut Zval, alarm: MemoryAlarm) -> usize {
     // SAFETY: the original outlives the loss of our reference, and the duplicate is ours alone.
     unsafe {
         if (*value).u1.type_info != ffi::IS_ARRAY_EX || alarm.is_raised() {

@@ -23,7 +23,7 @@ impl Call {
     }
 
     #[inline]
-    pub fn count(&self) -> usize {
+    pub(super) fn count(&self) -> usize {
         // SAFETY: the frame is live for the whole call, and keeps its argument count here.
         unsafe { (*self.frame).This.u2.num_args as usize }
     }

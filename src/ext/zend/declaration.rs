@@ -136,7 +136,6 @@ fn parse_type(text: &str, own_class: &str) -> zend_type {
         let kind = match part.trim() {
             "void" => DataType::Void,
             "mixed" => DataType::Mixed,
-            "null" => DataType::Null,
             "bool" => DataType::Bool,
             "int" => DataType::Long,
             "float" => DataType::Double,

@@ -74,7 +74,7 @@ pub fn is_counted(value: &Zval) -> bool {
 
 /// Gives `place`, which is writable and holds nothing to release, a reference to `value`.
 #[inline(always)]
-pub(in crate::ext) unsafe fn share(value: &Zval, place: *mut Zval) {
+pub unsafe fn share(value: &Zval, place: *mut Zval) {
     // SAFETY: the rest of the place belongs to the engine, and is left alone.
     unsafe {
         ((*place).value, (*place).u1.type_info) = (value.value, value.u1.type_info);
@@ -86,7 +86,7 @@ pub(in crate::ext) unsafe fn share(value: &Zval, place: *mut Zval) {
 
 /// The same for the engine's one empty array.
 #[inline(always)]
-pub(in crate::ext) unsafe fn set_empty_array(place: *mut Zval) {
+pub unsafe fn set_empty_array(place: *mut Zval) {
     // SAFETY: as in `share`. The array is immutable, so it is not counted.
     unsafe {
         ((*place).value.arr, (*place).u1.type_info) =
@@ -96,7 +96,7 @@ pub(in crate::ext) unsafe fn set_empty_array(place: *mut Zval) {
 
 /// The same for a live object.
 #[inline(always)]
-pub(in crate::ext) unsafe fn set_object(place: *mut Zval, object: *mut zend_object) {
+pub unsafe fn set_object(place: *mut Zval, object: *mut zend_object) {
     // SAFETY: as in `share`.
     unsafe {
         ((*place).value.obj, (*place).u1.type_info) = (object, ffi::IS_OBJECT_EX);
@@ -118,7 +118,7 @@ pub const fn string_size(length: usize) -> usize {
 
 /// Builds a string in `place`, which is aligned and has room for [`string_size`] bytes.
 #[inline(always)]
-pub(in crate::ext) unsafe fn write_string(place: *mut u8, bytes: &[u8], count: u32) -> *mut zend_string {
+pub unsafe fn write_string(place: *mut u8, bytes: &[u8], count: u32) -> *mut zend_string {
     let string = place.cast::<zend_string>();
     // SAFETY: all of this lies within the room that the caller gives.
     unsafe {

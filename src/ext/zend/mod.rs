@@ -16,7 +16,6 @@ mod invoke;
 pub mod layout;
 mod memory;
 mod method;
-mod numbered;
 pub mod sys;
 mod value;
 
