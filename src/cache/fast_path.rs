@@ -27,7 +27,7 @@ impl Scratch {
 impl Cache {
     /// The payload, and the validator for its decoded value.
     #[inline(always)]
-    pub fn read_plainly<'a>(&self, name: &[u8], scratch: &'a mut Scratch) -> Option<(&'a [u8], Validator)> {
+    pub fn read_fast<'a>(&self, name: &[u8], scratch: &'a mut Scratch) -> Option<(&'a [u8], Validator)> {
         check_name("key", name).ok().filter(|()| self.may_keep_locally(name))?;
         let now = clock::coarse_now();
         let epoch = self.levels.watch().map_or(Some(0), |watch| watch.current_epoch(now))?;

@@ -67,9 +67,8 @@ impl Levels {
         table: &'static Table,
         client: Option<&'static Client>,
         prefix: &[u8],
-        is_json: bool,
+        codec: CodecKind,
     ) -> Result<Self> {
-        let codec = if is_json { CodecKind::Json } else { CodecKind::Native };
         let identity = client.map_or(&[][..], |client| client.address().identity());
         let has_fallen_back: &AtomicU64 = segment.region("cache store", identity)?;
         let remote = client.map(|client| {

@@ -69,12 +69,10 @@ pub use levels::Levels;
 pub use pattern::Pattern;
 pub use policy::{HotLife, Policy};
 pub use remember::Caller;
-pub use store::{CodecKind, cannot_carry};
+pub use store::CodecKind;
 pub use tags::MOST_TAGS;
 pub use validator::{Validator, confirms, confirms_exported};
 pub use warming::{WarmOptions, Warmed};
-// The names that `ext` still uses.
-pub use {Hit as Found, LoadOptions as Request, WarmOptions as Freshness};
 
 use crate::guard::{BloomFilter, RateLimiter};
 use crate::hot::Tracker;

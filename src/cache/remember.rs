@@ -24,7 +24,7 @@ pub trait Caller {
     /// Comes before each pause for another caller's load of the key.
     fn waits_for(&mut self, index: usize) -> Result<()>;
     /// Logs the loader's exception instead of throwing it. False if it cannot be caught.
-    fn forgive(&mut self) -> bool;
+    fn log_exception(&mut self) -> bool;
     /// Answers with the result of the `fallback` option. False if there is none.
     fn fall_back(&mut self, index: usize) -> Result<bool>;
     /// Arranges for [`Cache::refresh`] to run where nobody waits for it. False if there is no such place.
@@ -107,7 +107,7 @@ impl Cache {
             Ok(loaded) => leases.commit(options, loaded).map(drop),
             Err(error) => {
                 leases.release(PAUSE_AFTER_ERROR);
-                if error == Error::Thrown && caller.forgive() { Ok(()) } else { Err(error) }
+                if error == Error::Thrown && caller.log_exception() { Ok(()) } else { Err(error) }
             }
         }
     }
@@ -229,7 +229,7 @@ impl Cache {
                 leases.release(PAUSE_AFTER_ERROR);
                 let allowance = self.policy.stale_if_error;
                 let are_all_served = self.serve_stale(keys, granted, allowance, caller)?.is_empty();
-                if are_all_served && caller.forgive() { Ok(()) } else { Err(Error::Thrown) }
+                if are_all_served && caller.log_exception() { Ok(()) } else { Err(Error::Thrown) }
             }
             Err(error) => Err(error),
         }

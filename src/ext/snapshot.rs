@@ -6,7 +6,7 @@ use super::zend::{self, Arg, Array, Call, Callable, Class, IntoValue, Nullable, 
 use super::{cache, path};
 use crate::clock::{self, FOREVER};
 use crate::error::Result;
-use crate::warm::snapshot::{Saving, Verified};
+use crate::warm::snapshot::{SnapshotWriter, VerifiedSnapshot};
 
 static CLASS: Class<PathBuf> = Class::new("Snapshot");
 const CACHE_SLOT: usize = 0;
@@ -33,7 +33,7 @@ fn save(call: &args::save) -> Result<Array> {
     let (path, cache) = (call.state(&CLASS)?, zend::slot(&call.this(), CACHE_SLOT));
     let cache = &cache::CLASS.state(&cache)?.core;
     let (keys, progress) = (call.keys().map(Arg::iterable)?, call.progress().map(Arg::callable)?);
-    let mut saving = Saving::begin(cache, path, call.dryRun().bool()?)?;
+    let mut saving = SnapshotWriter::begin(cache, path, call.dryRun().bool()?)?;
     let mut push = |key| if saving.push(key)? { report(progress, saving.entries, None) } else { Ok(()) };
     match keys {
         Some(keys) => zend::for_each_key(keys, |name| push(cache.key(name)?))?,
@@ -52,8 +52,12 @@ fn load(call: &args::load) -> Result<Array> {
     let progress = call.progress().map(Arg::callable)?;
     with_verified(call, call.maxAge(), |file| {
         let done = file.load(trusts_tags, |done| report(progress, done, Some(file.entries)))?;
-        let counts =
-            [("stored", done.stored), ("kept", done.kept), ("expired", done.expired), ("void", done.void)];
+        let counts = [
+            ("stored", done.stored),
+            ("kept", done.kept),
+            ("expired", done.expired),
+            ("void", done.invalidated),
+        ];
         Ok(summary(&file, counts))
     })
 }
@@ -61,14 +65,14 @@ fn load(call: &args::load) -> Result<Array> {
 fn with_verified(
     call: &Call,
     max_age: Nullable<f64>,
-    work: impl FnOnce(Verified) -> Result<Array>,
+    work: impl FnOnce(VerifiedSnapshot) -> Result<Array>,
 ) -> Result<Array> {
     let (path, cache) = (call.state(&CLASS)?, zend::slot(&call.this(), CACHE_SLOT));
     let max_age = max_age.map(Arg::duration)?.unwrap_or(FOREVER);
-    work(Verified::open(&cache::CLASS.state(&cache)?.core, path, max_age)?)
+    work(VerifiedSnapshot::open(&cache::CLASS.state(&cache)?.core, path, max_age)?)
 }
 
-fn summary<const N: usize>(file: &Verified, counts: [(&str, u64); N]) -> Array {
+fn summary<const N: usize>(file: &VerifiedSnapshot, counts: [(&str, u64); N]) -> Array {
     let about =
         [("savedAt", clock::to_seconds(file.saved_at).into_value()), ("entries", file.entries.into_value())];
     Array::map(about.into_iter().chain(counts.map(|(name, count)| (name, count.into_value()))))

@@ -7,11 +7,11 @@ use ext_php_rs::types::Zval;
 use super::cache::{self, State};
 use super::zend::{self, Arg, Array, Call, Callable, Class, IntoValue, methods};
 use super::{context, exceptions, hooks, tracker};
-use crate::cache::{Context, Freshness, Key, Loaded, Pattern};
+use crate::cache::{Context, Key, Loaded, Pattern, WarmOptions};
 use crate::error::{Error, Result};
 use crate::metrics::KEY_OUTCOMES;
 use crate::wait;
-use crate::warm::{Loaders, Pace, Plan, Report, Route, Run};
+use crate::warm::{LoaderRoute, Loaders, Pace, Report, Run, WarmerConfig};
 
 static CLASS: Class<Warmer> = Class::new("Warmer");
 const CACHE_SLOT: usize = 0;
@@ -24,7 +24,7 @@ static REPORT: Class<()> = Class::new("WarmReport");
 const LARGEST_BATCH: u64 = 1_000_000;
 
 struct Warmer {
-    plan: RefCell<Plan>,
+    plan: RefCell<WarmerConfig>,
     pace: Pace,
 }
 
@@ -59,7 +59,7 @@ pub fn register() {
 
 fn construct(call: &args::__construct) -> Result<()> {
     let cache = call.cache().object(&cache::CLASS)?;
-    let plan = Plan {
+    let plan = WarmerConfig {
         batch_size: call.batchSize().at_least(1)?.min(LARGEST_BATCH) as usize,
         keys_per_second: call.keysPerSecond().map(Arg::positive)?,
         retries: call.retries().at_least(0)?.try_into().unwrap_or(u32::MAX),
@@ -78,14 +78,14 @@ fn add_route(call: &args::register) -> Result<Zval> {
     let (pattern, loader) = (Pattern::new(call.pattern().bytes()?), call.loader().closure()?);
     let (ttl, priority) = (call.ttl().map(Arg::duration)?, call.priority().int()?);
     zend::set_slot(&this, LOADERS_SLOT, Array::list(loaders_of(&this).into_iter().chain([loader])));
-    plan.borrow_mut().routes.push(Route { pattern, ttl, priority });
+    plan.borrow_mut().routes.push(LoaderRoute { pattern, ttl, priority });
     Ok(this)
 }
 
 fn warm(call: &args::warm) -> Result<Zval> {
     let keys = call.keys().iterable()?;
     let (is_forced, min_fresh) = (call.force().bool()?, call.minTtl().duration_or_zero()?);
-    let freshness = Freshness { is_forced, min_fresh, takes_over: call.takeOver().bool()? };
+    let freshness = WarmOptions { is_forced, min_fresh, takes_over: call.takeOver().bool()? };
     run(call, keys, freshness, call.progress().map(Arg::callable)?, call.dryRun().bool()?)
 }
 
@@ -95,14 +95,14 @@ fn warm_hot(call: &args::warmHot) -> Result<Zval> {
     let keys =
         Array::list(tracker.hot_keys(limit as usize)?.iter().map(|key| zend::string(key))).into_value();
     let (is_forced, min_fresh) = (call.force().bool()?, call.minTtl().duration_or_zero()?);
-    let freshness = Freshness { is_forced, min_fresh, takes_over: false };
+    let freshness = WarmOptions { is_forced, min_fresh, takes_over: false };
     run(call, &keys, freshness, call.progress().map(Arg::callable)?, call.dryRun().bool()?)
 }
 
 fn run(
     call: &Call,
     keys: &Zval,
-    freshness: Freshness,
+    freshness: WarmOptions,
     progress: Option<Callable>,
     is_dry: bool,
 ) -> Result<Zval> {

@@ -6,8 +6,6 @@ pub mod snapshot;
 
 pub use report::Report;
 pub use run::{Loaders, Pace, Run};
-// The names that `ext` still uses.
-pub use {LoaderRoute as Route, WarmerConfig as Plan};
 
 use crate::cache::Pattern;
 use crate::clock::Millis;

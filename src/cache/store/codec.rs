@@ -57,7 +57,9 @@ impl CodecKind {
     pub fn check_carries(self, feature: &str) -> Result<()> {
         match self {
             Self::Native => Ok(()),
-            Self::Json => Err(cannot_carry(feature)),
+            Self::Json => Err(Error::Invalid(format!(
+                "The json codec stores bare values, which cannot carry {feature}"
+            ))),
         }
     }
 
@@ -111,8 +113,4 @@ impl CodecKind {
             Self::Json => self.value_of(entry).len(),
         }
     }
-}
-
-pub fn cannot_carry(feature: &str) -> Error {
-    Error::Invalid(format!("The json codec stores bare values, which cannot carry {feature}"))
 }

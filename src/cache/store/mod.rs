@@ -6,7 +6,7 @@ mod raw_entry;
 mod redis;
 mod shared;
 
-pub use codec::{CodecKind, cannot_carry};
+pub use codec::CodecKind;
 pub use raw_entry::RawEntry;
 pub use redis::RedisStore;
 pub use shared::SharedStore;

@@ -6,7 +6,7 @@ use ext_php_rs::types::Zval;
 
 use super::state::{CLASS, FALLBACK_SLOT, State};
 use super::{entry, refresh};
-use crate::cache::{Caller, Context, Found, Key, Loaded, Request};
+use crate::cache::{Caller, Context, Hit, Key, LoadOptions, Loaded};
 use crate::clock::{self, Millis};
 use crate::error::{Error, Result, quoted};
 use crate::ext::hooks::{self, Observed};
@@ -28,7 +28,7 @@ pub struct Loading<'a> {
     cache: &'a Zval,
     loader: Loader<'a>,
     names: &'a [Zval],
-    request: &'a Request,
+    request: &'a LoadOptions,
     answers: Vec<Zval>,
     /// The loader's exception. PHP cannot run, nor a coroutine wait, while one is pending.
     thrown: Option<Zval>,
@@ -42,7 +42,7 @@ impl<'a> Loading<'a> {
         cache: &'a Zval,
         loader: Loader<'a>,
         names: &'a [Zval],
-        request: &'a Request,
+        request: &'a LoadOptions,
     ) -> Self {
         let answers = names.iter().map(|_| Zval::new()).collect();
         Self { state, cache, loader, names, request, answers, thrown: None, wait: None }
@@ -92,8 +92,8 @@ impl Caller for Loading<'_> {
         context::current()
     }
 
-    fn accept(&mut self, index: usize, found: &Found) -> Result<bool> {
-        let value = self.state.decode(zend::zend_str(&self.names[index]), found, clock::now())?;
+    fn accept(&mut self, index: usize, hit: &Hit) -> Result<bool> {
+        let value = self.state.decode(zend::zend_str(&self.names[index]), hit, clock::now())?;
         Ok(value.map(|value| self.answers[index] = value).is_some())
     }
 
@@ -116,7 +116,7 @@ impl Caller for Loading<'_> {
         Ok(())
     }
 
-    fn forgive(&mut self) -> bool {
+    fn log_exception(&mut self) -> bool {
         let Some(thrown) = self.thrown.take() else { return false };
         let (name, cause) = (quoted(zend::bytes(&self.names[0])), exceptions::describe(&thrown));
         log::warn("loader", || format!("keeping the old value of {name}, as its loader threw {cause}"));

@@ -5,7 +5,7 @@ use std::mem;
 use ext_php_rs::types::{ZendStr, Zval};
 
 use super::state::State;
-use crate::cache::{self, Found, Validator};
+use crate::cache::{self, Hit, Validator};
 use crate::clock::Millis;
 use crate::error::Result;
 use crate::ext::codec::{Decoded, Form};
@@ -71,7 +71,7 @@ impl State {
         // Taken, not borrowed: decoding an object can run code that reads this cache.
         let mut scratch = self.scratch.take().unwrap_or_default();
         let mut value = None;
-        if let Some((payload, validator)) = self.core.read_plainly(layout::text(name), &mut scratch) {
+        if let Some((payload, validator)) = self.core.read_fast(layout::text(name), &mut scratch) {
             value = self.decode_and_keep(name, payload, Some(validator))?;
             value.as_ref().inspect(|value| self.count_hit(Read::SharedHit, name, value));
         }
@@ -90,8 +90,8 @@ impl State {
 
     /// The entry's value, which may be kept decoded for later reads.
     #[inline]
-    pub(super) fn decode(&self, name: &ZendStr, found: &Found, now: Millis) -> Result<Option<Zval>> {
-        self.decode_and_keep(name, found.payload(), found.validator(now))
+    pub(super) fn decode(&self, name: &ZendStr, hit: &Hit, now: Millis) -> Result<Option<Zval>> {
+        self.decode_and_keep(name, hit.payload(), hit.validator(now))
     }
 
     #[inline(always)]

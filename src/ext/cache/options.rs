@@ -7,7 +7,7 @@ use ext_php_rs::types::Zval;
 
 use super::state::{CLASS, FALLBACK_SLOT, State};
 use super::worker;
-use crate::cache::{Cache, HotLife, Pattern, Policy, cannot_carry};
+use crate::cache::{Cache, CodecKind, HotLife, Pattern, Policy};
 use crate::clock::{self, Millis};
 use crate::error::Result;
 use crate::ext::address::redis_client;
@@ -65,9 +65,8 @@ fn construct(call: &args::__construct) -> Result<()> {
             call.local().value_error(problem)
         });
     }
-    if codec == Codec::Json {
-        check_json_options(&policy)?;
-    }
+    let kind = if codec == Codec::Json { CodecKind::Json } else { CodecKind::Native };
+    check_codec_carries(kind, &policy)?;
     let tracker = call.tracker().map(|tracker| tracker.state(&tracker::CLASS).copied())?;
     if tracker.is_none() && policy.hot.is_some() {
         return Err(call.hotTtl().value_error("needs a tracker, which tells hot keys from cold ones"));
@@ -79,7 +78,7 @@ fn construct(call: &args::__construct) -> Result<()> {
     });
     let fallback = call.fallback().map(Arg::closure)?;
 
-    let worker::Scope { levels, id, copies } = worker::scope(client, prefix, codec == Codec::Json)?;
+    let worker::Scope { levels, id, copies } = worker::scope(client, prefix, kind)?;
     let watch = levels.watch().inspect(|watch| watch.stand_by());
     let core =
         Cache { is_local, tracker, filter, limiter: limiter.transpose()?, ..Cache::new(levels, policy) };
@@ -157,12 +156,12 @@ fn codec(call: &args::__construct) -> Result<Codec> {
 }
 
 /// A JSON entry has no header, in which these options keep their times.
-fn check_json_options(policy: &Policy) -> Result<()> {
+fn check_codec_carries(codec: CodecKind, policy: &Policy) -> Result<()> {
     let options = [
         ("staleTtl", policy.stale_ttl > 0),
         ("staleIfError", policy.stale_if_error > 0),
         ("earlyRefresh", policy.early_refresh > 0.0),
         ("hotTtl", policy.hot.is_some()),
     ];
-    options.iter().find(|(_, is_on)| *is_on).map_or(Ok(()), |(option, _)| Err(cannot_carry(option)))
+    options.iter().find(|(_, is_on)| *is_on).map_or(Ok(()), |(option, _)| codec.check_carries(option))
 }

@@ -7,7 +7,7 @@ use ext_php_rs::types::{ZendStr, Zval};
 
 use super::loading::{Loader, Loading};
 use super::state::{CLASS, State};
-use crate::cache::{Found, Key, Request};
+use crate::cache::{Hit, Key, LoadOptions};
 use crate::clock::{self, Millis};
 use crate::error::Result;
 use crate::ext::zend::{self, Arg, Array, Call, IntoValue, layout, methods, zend_str};
@@ -78,7 +78,13 @@ fn remember_many(call: &args::rememberMany) -> Result<Array> {
     Ok(values)
 }
 
-fn load(call: &Call, loader: Loader, names: &[Zval], keys: &[&Key], request: Request) -> Result<Vec<Zval>> {
+fn load(
+    call: &Call,
+    loader: Loader,
+    names: &[Zval],
+    keys: &[&Key],
+    request: LoadOptions,
+) -> Result<Vec<Zval>> {
     let (state, cache) = (call.state(&CLASS)?, call.this());
     let mut loading = Loading::new(state, &cache, loader, names, &request);
     let outcome = state.core.remember(keys, &request, &mut loading);
@@ -111,8 +117,8 @@ fn get_many(call: &args::getMany) -> Result<Array> {
     let mut fetched = keys.iter().zip(state.core.read_many(&keys.iter().collect::<Vec<_>>(), false)?);
     let (mut values, now) = (Array::with_capacity(names.len()), clock::now());
     for (name, mut value) in names.iter().zip(decoded) {
-        if let Some((key, found)) = value.is_none().then(|| fetched.next()).flatten() {
-            value = state.serve_or_miss(zend_str(name), key, found, now)?;
+        if let Some((key, hit)) = value.is_none().then(|| fetched.next()).flatten() {
+            value = state.serve_or_miss(zend_str(name), key, hit, now)?;
         }
         value.into_iter().for_each(|value| values.set(name, value));
     }
@@ -128,11 +134,11 @@ fn has(call: &args::has) -> Result<bool> {
 /// Not a read of the value, so neither the tracker nor the hit rate counts it.
 fn ttl(call: &args::ttl) -> Result<Option<f64>> {
     let state = call.state(&CLASS)?;
-    let Some(found) = state.core.read(&state.core.key(call.key().bytes()?)?, true)? else {
+    let Some(hit) = state.core.read(&state.core.key(call.key().bytes()?)?, true)? else {
         return Ok(None);
     };
-    let left = found.fresh_left(clock::now()).max(1);
-    Ok(state.codec.decode(found.payload())?.map(|_| clock::to_seconds(left)))
+    let left = hit.fresh_left(clock::now()).max(1);
+    Ok(state.codec.decode(hit.payload())?.map(|_| clock::to_seconds(left)))
 }
 
 impl State {
@@ -164,12 +170,12 @@ impl State {
         &self,
         name: &ZendStr,
         key: &Key,
-        found: Option<Found>,
+        hit: Option<Hit>,
         now: Millis,
     ) -> Result<Option<Zval>> {
-        let value = found.as_ref().map(|found| self.decode(name, found, now)).transpose()?.flatten();
-        match found.as_ref().filter(|_| value.is_some()) {
-            Some(found) => self.core.count_hit(key, found),
+        let value = hit.as_ref().map(|hit| self.decode(name, hit, now)).transpose()?.flatten();
+        match hit.as_ref().filter(|_| value.is_some()) {
+            Some(hit) => self.core.count_hit(key, hit),
             None => self.core.count_miss(),
         }
         Ok(value)

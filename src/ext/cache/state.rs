@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use ext_php_rs::types::Zval;
 
-use crate::cache::{Cache, Loaded, MOST_TAGS, Request, Scratch, Validator};
+use crate::cache::{Cache, LoadOptions, Loaded, MOST_TAGS, Scratch, Validator};
 use crate::coherence::Watch;
 use crate::error::Result;
 use crate::ext::codec::Codec;
@@ -44,8 +44,8 @@ impl State {
 
     /// Reads the arguments `$ttl` and `$tags`.
     #[inline(always)]
-    pub(super) fn request(&self, ttl: Nullable<f64>, tags: Arg<kind::Array>) -> Result<Request> {
-        Ok(Request { ttl: ttl.map(Arg::duration)?, tags: tags.items(|list| self.tags(list))? })
+    pub(super) fn request(&self, ttl: Nullable<f64>, tags: Arg<kind::Array>) -> Result<LoadOptions> {
+        Ok(LoadOptions { ttl: ttl.map(Arg::duration)?, tags: tags.items(|list| self.tags(list))? })
     }
 
     fn tags(&self, list: &Zval) -> Result<Vec<Vec<u8>>> {

@@ -6,7 +6,7 @@ use std::ptr;
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::cache::{Levels, Validator};
+use crate::cache::{CodecKind, Levels, Validator};
 use crate::error::Result;
 use crate::ext::copies::{self, Copies, Verifiable};
 use crate::ext::host;
@@ -31,12 +31,12 @@ type ByPrefix = BTreeMap<Vec<u8>, (&'static Levels, u64)>;
 struct Worker {
     copies: Copies<Validator>,
     /// By client and codec.
-    levels: BTreeMap<(usize, bool), ByPrefix>,
+    levels: BTreeMap<(usize, CodecKind), ByPrefix>,
 }
 
 thread_local!(static WORKER: RefCell<Option<Worker>> = const { RefCell::new(None) });
 
-pub fn scope(client: Option<&'static Client>, prefix: &[u8], is_bare: bool) -> Result<Scope> {
+pub fn scope(client: Option<&'static Client>, prefix: &[u8], codec: CodecKind) -> Result<Scope> {
     let host = host()?;
     WORKER.with_borrow_mut(|worker| {
         let worker = worker.get_or_insert_with(|| Worker {
@@ -44,12 +44,12 @@ pub fn scope(client: Option<&'static Client>, prefix: &[u8], is_bare: bool) -> R
             levels: BTreeMap::new(),
         });
         let address = client.map_or(0, |client| ptr::from_ref(client).addr());
-        let prefixes = worker.levels.entry((address, is_bare)).or_default();
+        let prefixes = worker.levels.entry((address, codec)).or_default();
         let (levels, id) = match prefixes.get(prefix) {
             Some(known) => *known,
             None => {
-                let levels = Box::new(Levels::open(host.segment, host.table, client, prefix, is_bare)?);
-                let id = xxh3_64_with_seed(prefix, u64::from(levels.space()) << 1 | u64::from(is_bare));
+                let levels = Box::new(Levels::open(host.segment, host.table, client, prefix, codec)?);
+                let id = xxh3_64_with_seed(prefix, u64::from(levels.space()) << 1 | codec as u64);
                 *prefixes.entry(prefix.to_vec()).or_insert((Box::leak(levels), id))
             }
         };

@@ -5,7 +5,7 @@ use std::mem;
 use ext_php_rs::types::Zval;
 
 use super::state::{CLASS, State};
-use crate::cache::{Key, Request};
+use crate::cache::{Key, LoadOptions};
 use crate::error::{Error, Result};
 use crate::ext::zend::{self, Arg, methods};
 use crate::wait;
@@ -29,13 +29,13 @@ const BYTES_PER_BATCH: usize = 16 << 20;
 fn set(call: &args::set) -> Result<bool> {
     let state = call.state(&CLASS)?;
     let key = state.core.key(call.key().bytes()?)?;
-    let Request { ttl, tags } = state.request(call.ttl(), call.tags())?;
+    let LoadOptions { ttl, tags } = state.request(call.ttl(), call.tags())?;
     state.core.set(&[(key, state.encode(call.value().value())?)], ttl, &tags)
 }
 
 fn set_many(call: &args::setMany) -> Result<bool> {
     let state = call.state(&CLASS)?;
-    let (values, Request { ttl, tags }) =
+    let (values, LoadOptions { ttl, tags }) =
         (call.values().iterable()?, state.request(call.ttl(), call.tags())?);
     let (mut batch, mut bytes, mut all_stored) = (Vec::new(), 0, true);
     zend::for_each(values, |name, value| {

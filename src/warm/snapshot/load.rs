@@ -28,7 +28,7 @@ pub struct Restored {
     pub stored: u64,
     pub kept: u64,
     pub expired: u64,
-    pub void: u64,
+    pub invalidated: u64,
 }
 
 impl<'a> VerifiedSnapshot<'a> {
@@ -87,7 +87,7 @@ impl<'a> VerifiedSnapshot<'a> {
             match outcome {
                 Imported::Stored => restored.stored += 1,
                 Imported::Kept => restored.kept += 1,
-                Imported::Invalidated => restored.void += 1,
+                Imported::Invalidated => restored.invalidated += 1,
             }
         }
         Ok(())

@@ -12,8 +12,6 @@ use std::path::Path;
 
 pub use load::VerifiedSnapshot;
 pub use save::SnapshotWriter;
-// The names that `ext` still uses.
-pub use {SnapshotWriter as Saving, VerifiedSnapshot as Verified};
 
 use crate::error::{Error, quoted};
 
