@@ -26,5 +26,5 @@ mod tests;
 mod watch;
 
 pub use connection::best_mode;
-pub use host::{Mode, Status, status_of};
+pub use host::status_of;
 pub use watch::{FillPermit, Watch};

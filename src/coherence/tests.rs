@@ -3,9 +3,10 @@
 use std::thread::sleep;
 use std::time::Duration;
 
+use super::host::Mode;
 use super::replay_queue::MOST_KEYS;
 use super::supervisor::Supervisor;
-use super::{FillPermit, Mode, Watch};
+use super::{FillPermit, Watch};
 use crate::clock::{self, FOREVER};
 use crate::remote::Client;
 use crate::shm::{Key, Meta, Priority, Segment, Table};

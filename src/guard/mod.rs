@@ -10,4 +10,3 @@ pub mod name;
 pub use filter::BloomFilter;
 pub use limiter::RateLimiter;
 pub use lock::Lock;
-pub use name::LONGEST_NAME;

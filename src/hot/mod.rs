@@ -16,8 +16,7 @@ mod score;
 mod tracker;
 
 pub use policy::{Policy, Scoring};
-pub use ranking::Ranked;
-pub use registry::{Summary, summaries};
+pub use registry::summaries;
 pub use tracker::{LONGEST_KEY, LONGEST_NAME, Tracker};
 
 #[cfg(test)]

@@ -3,8 +3,9 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::events::{Counter, Read};
 use super::histogram::{Bounds, Histogram};
-use super::reads::{Read, ReadCounter, StripeOwners, Stripes};
+use super::reads::{ReadCounter, StripeOwners, Stripes};
 use super::top_keys::TopKeys;
 use super::warming::Warming;
 use super::{Distribution, Registry, TopKey, WarmRun, WarmingStatus};
@@ -13,59 +14,13 @@ use crate::error::Result;
 use crate::shared_struct;
 use crate::shm::Segment;
 
-/// Events that come with a load or a round trip, beside which an atomic addition costs nothing.
-#[derive(Debug, Clone, Copy)]
-pub enum Counter {
-    Loads,
-    LoadErrors,
-    LoadsShed,
-    LeaseWaits,
-    LeaseTakeovers,
-    RefusedWrites,
-    Writes,
-    Errors,
-}
-
-const READS: [&str; 8] = [
-    "worker_hits",
-    "shared_hits",
-    "remote_hits",
-    "null_hits",
-    "misses",
-    "stale_serves",
-    "outage_serves",
-    "filter_rejections",
-];
-const COUNTERS: [&str; 8] = [
-    "loads",
-    "load_errors",
-    "loads_shed",
-    "lease_waits",
-    "lease_takeovers",
-    "refused_writes",
-    "writes",
-    "errors",
-];
-
 const LOAD_MICROS: Bounds = [
     1_000, 2_500, 5_000, 10_000, 25_000, 50_000, 100_000, 250_000, 500_000, 1_000_000, 2_500_000, 5_000_000,
     10_000_000, 30_000_000,
 ];
 const VALUE_BYTES: Bounds = [
-    64,
-    256,
-    1 << 10,
-    2 << 10,
-    4 << 10,
-    8 << 10,
-    16 << 10,
-    32 << 10,
-    64 << 10,
-    128 << 10,
-    256 << 10,
-    1 << 20,
-    4 << 20,
-    16 << 20,
+    64, 256, 1_024, 2_048, 4_096, 8_192, 16_384, 32_768, 65_536, 131_072, 262_144, 1_048_576, 4_194_304,
+    16_777_216,
 ];
 const SLOW_LOAD_LIFE: Millis = 600_000;
 const LARGE_VALUE_LIFE: Millis = 3_600_000;
@@ -76,7 +31,7 @@ const CACHES: Registry<2> = Registry("caches");
 shared_struct! {
     struct CacheCounters {
         reads: Stripes,
-        counters: [AtomicU64; COUNTERS.len()],
+        counters: [AtomicU64; Counter::NAMES.len()],
         load_micros: Histogram,
         value_bytes: Histogram,
         slowest_loads: TopKeys,
@@ -166,13 +121,13 @@ impl CacheMetrics {
 
     /// Every count by its name, with `hits` as the sum of the three levels.
     pub fn totals(&self) -> Vec<(&'static str, u64)> {
-        let reads: [u64; READS.len()] = std::array::from_fn(|read| {
+        let reads: [u64; Read::NAMES.len()] = std::array::from_fn(|read| {
             self.shared.reads.iter().map(|stripe| stripe[read].load(Relaxed)).sum()
         });
         let hits = [Read::WorkerHit, Read::SharedHit, Read::RemoteHit].map(|hit| reads[hit as usize]);
         let counters = self.shared.counters.iter().map(|counter| counter.load(Relaxed));
-        let totals = [("hits", hits.iter().sum())].into_iter().chain(READS.into_iter().zip(reads));
-        totals.chain(COUNTERS.into_iter().zip(counters)).collect()
+        let totals = [("hits", hits.iter().sum())].into_iter().chain(Read::NAMES.into_iter().zip(reads));
+        totals.chain(Counter::NAMES.into_iter().zip(counters)).collect()
     }
 }
 

@@ -1,6 +1,7 @@
 //! Counters in shared memory, summed over a host's processes and kept across their restarts.
 
 mod cache;
+mod events;
 mod gauges;
 mod histogram;
 mod label;
@@ -9,11 +10,12 @@ mod registry;
 mod top_keys;
 mod warming;
 
-pub use cache::{CacheMetrics, Counter, ListedCache};
+pub use cache::{CacheMetrics, ListedCache};
+pub use events::{Counter, Read};
 pub use gauges::{Gauge, Gauges};
 pub use histogram::{Bounds, Distribution, Histogram};
 pub use label::{label, whole_label};
-pub use reads::{Read, ReadCounter};
+pub use reads::ReadCounter;
 pub use registry::{Registry, dropped};
 pub use top_keys::{TopKey, TopKeys};
 pub use warming::{KEY_OUTCOMES, WarmRun, WarmingStatus};

@@ -1,13 +1,14 @@
 //! Exact counts of reads without an atomic addition, which would be a fifth of a worker hit.
 //!
-//! A thread claims a stripe of counters by taking a robust mutex and never letting go, so the stripe is free again
-//! the moment that it dies, with its counts intact.
+//! A thread claims a stripe of counters by taking a robust mutex and never letting go, so the stripe is
+//! free again the moment that it dies, with its counts intact.
 
 use std::cell::Cell;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::{mem, ptr};
 
+use super::events::Read;
 use crate::os;
 use crate::shm::RobustMutex;
 
@@ -16,21 +17,8 @@ const STRIPES: usize = 256;
 const COMMON_STRIPE: usize = 0;
 const UNCLAIMED: u32 = u32::MAX;
 
-/// Events of the read path.
-#[derive(Debug, Clone, Copy)]
-pub enum Read {
-    WorkerHit,
-    SharedHit,
-    RemoteHit,
-    NullHit,
-    Miss,
-    StaleServe,
-    OutageServe,
-    FilterRejection,
-}
-
 /// One cache line, with a count for each [`Read`].
-type Stripe = [AtomicU64; 8];
+type Stripe = [AtomicU64; Read::NAMES.len()];
 pub(super) type Stripes = [Stripe; STRIPES];
 pub(super) type StripeOwners = [RobustMutex; STRIPES];
 
@@ -74,8 +62,10 @@ fn claim(owners: &'static StripeOwners) -> usize {
     match CLAIM.get() {
         Some((known, forks, stripe)) if ptr::eq(known, owners) && forks == os::fork_count() => stripe,
         _ => {
-            let is_ours = |stripe: &usize| owners[*stripe].try_lock().map(mem::forget).is_some();
-            let stripe = (COMMON_STRIPE + 1..STRIPES).find(is_ours).unwrap_or(COMMON_STRIPE);
+            let stripe = RobustMutex::try_lock_any(&owners[1..]).map_or(COMMON_STRIPE, |(index, guard)| {
+                mem::forget(guard);
+                index + 1
+            });
             CLAIM.set(Some((owners, os::fork_count(), stripe)));
             stripe
         }

@@ -9,12 +9,9 @@ pub enum Kind {
     Histogram,
 }
 
-/// Where a family's rows are.
-#[derive(Clone, Copy)]
-pub struct Rows {
-    /// The lists to descend through, each with its items' labels: a name, and the field with its value.
-    pub path: &'static [(&'static str, &'static [(&'static str, &'static str)])],
-}
+/// Where a family's rows are: the lists to descend through, each with its items' labels. A label is a name,
+/// and the field with its value.
+pub type Rows = &'static [(&'static str, &'static [(&'static str, &'static str)])];
 
 /// How a row gives samples. Figures are named by JSON pointers, and one that is missing gives none.
 #[derive(Clone, Copy)]
@@ -38,16 +35,15 @@ pub struct Family {
 const OF_CACHE: (&str, &[(&str, &str)]) = ("caches", &[("address", "address"), ("prefix", "prefix")]);
 const OF_ADDRESS: (&str, &[(&str, &str)]) = ("addresses", &[("address", "address")]);
 
-const HOST: Rows = Rows { path: &[] };
-const CACHES: Rows = Rows { path: &[OF_CACHE] };
-const LOADS: Rows = Rows { path: &[OF_CACHE, ("slowest_loads", &[("key", "key")])] };
-const VALUES: Rows = Rows { path: &[OF_CACHE, ("largest_keys", &[("key", "key")])] };
-const ADDRESSES: Rows = Rows { path: &[OF_ADDRESS] };
-const CALLS: Rows =
-    Rows { path: &[OF_ADDRESS, ("slowest_calls", &[("command", "command"), ("key", "key")])] };
-const NODES: Rows = Rows { path: &[("breakers", &[("node", "node")])] };
-const HOT_KEYS: Rows = Rows { path: &[("hot_keys", &[("tracker", "tracker"), ("key", "key")])] };
-const SALES: Rows = Rows { path: &[("sales", &[("address", "address"), ("sale", "name")])] };
+const HOST: Rows = &[];
+const CACHES: Rows = &[OF_CACHE];
+const LOADS: Rows = &[OF_CACHE, ("slowest_loads", &[("key", "key")])];
+const VALUES: Rows = &[OF_CACHE, ("largest_keys", &[("key", "key")])];
+const ADDRESSES: Rows = &[OF_ADDRESS];
+const CALLS: Rows = &[OF_ADDRESS, ("slowest_calls", &[("command", "command"), ("key", "key")])];
+const NODES: Rows = &[("breakers", &[("node", "node")])];
+const HOT_KEYS: Rows = &[("hot_keys", &[("tracker", "tracker"), ("key", "key")])];
+const SALES: Rows = &[("sales", &[("address", "address"), ("sale", "name")])];
 
 const LEVELS: Samples = Samples::Split(
     "level",

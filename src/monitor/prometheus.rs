@@ -41,7 +41,7 @@ pub fn exposition(snapshot: &Value) -> String {
 }
 
 fn rows(snapshot: &Value, rows: Rows) -> Vec<(Labels, &Value)> {
-    rows.path.iter().fold(vec![(Labels::default(), snapshot)], |parents, (list, fields)| {
+    rows.iter().fold(vec![(Labels::default(), snapshot)], |parents, (list, fields)| {
         let mut rows = Vec::new();
         for (labels, parent) in parents {
             for item in items(&parent[list]) {

@@ -5,6 +5,7 @@ use rand::{Rng, SeedableRng};
 
 use super::keys::SaleKeys;
 use super::sold_out::Fingerprint;
+use super::timeline::{State, Step};
 use super::wire::{Head, NEVER};
 use super::*;
 use crate::remote::Client;

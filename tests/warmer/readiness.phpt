@@ -23,6 +23,8 @@ $cache->setMany(array_fill(1, 8, 'x'));
 same([503, '{"isReady":false,"keys":10,"cached":8}'], $probe());
 eventually(fn() => $fpm->run(fn() => (new Preheat\Cache($dsn))->stats()['coherence']) === 'tracking');
 $cache->set('9', 'x');
+// An invalidation that arrived after the preload would remove the local entry.
+eventually(fn() => $fpm->run(fn() => (new Preheat\Cache($dsn))->stats()['invalidations']) === 1);
 same(200, $probe()[0]);
 $stats = $fpm->run(function () use ($dsn) {
     ($cache = new Preheat\Cache($dsn))->getMany(range(1, 9));

@@ -24,7 +24,6 @@ pub use self::geometry::LOWEST_ERROR_RATE;
 use self::geometry::{Digest, Geometry};
 use self::local_builds::LocalBuilds;
 use self::mirror::Mirror;
-pub use self::rebuild::Rebuild;
 use super::name;
 use crate::clock::{self, Millis};
 use crate::error::Result;

@@ -134,5 +134,5 @@ fn a_host_lists_its_trackers_with_rates() {
 
     let [summary] = &summaries(segment, 1).unwrap()[..] else { panic!("not one tracker") };
     assert_eq!((&summary.name[..], summary.policy), (&b"pages"[..], policy));
-    assert_eq!(summary.rates, [crate::hot::Ranked { key: b"home".to_vec(), score: 2.0 }]);
+    assert_eq!(summary.rates, [crate::hot::ranking::Ranked { key: b"home".to_vec(), score: 2.0 }]);
 }
