@@ -150,7 +150,8 @@ fn encode_native(value: &Zval, writes_plans: bool, out: &mut Vec<u8>) -> Result<
         if writes_plans {
             guarded(|| plan::write(bytes(&text), out))??;
         } else {
-            objects::check_depth(bytes(&text))?;
+            // Refuses a value that is nested too deeply.
+            outline::Outline::of(bytes(&text))?;
             out.extend_from_slice(bytes(&text));
         }
         let body = Some(&mut out[kind_at + 1..]).filter(|body| body.len() <= MOST_BYTES);

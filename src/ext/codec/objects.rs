@@ -9,8 +9,8 @@ use ext_php_rs::types::Zval;
 use super::allowed::AllowedClasses;
 use super::classes;
 use super::inspect::inspect;
-use super::limits::{MOST_BYTES, MOST_DEPTH, too_deep, too_large};
-use super::outline::{ClassUse, Outline, OutlineError};
+use super::limits::{MOST_BYTES, MOST_DEPTH, too_large};
+use super::outline::{ClassUse, Outline};
 use super::precision::with_exact_floats;
 use crate::error::{Error, Result, quoted};
 use crate::ext::exceptions;
@@ -49,14 +49,6 @@ pub fn serialize(value: &Zval) -> Result<Zval> {
     inspect(&value)?;
     let text = with_exact_floats(|| run_serializer(&value))?;
     if bytes(&text).len() > MOST_BYTES { Err(too_large()) } else { Ok(text) }
-}
-
-pub fn check_depth(text: &[u8]) -> Result<()> {
-    if Outline::of(text).is_err_and(|error| error == OutlineError::TooDeep) {
-        Err(too_deep())
-    } else {
-        Ok(())
-    }
 }
 
 fn run_serializer(value: &Zval) -> Result<Zval> {
@@ -107,7 +99,7 @@ pub fn apart_from_serializer<R>(work: impl FnOnce() -> R) -> R {
 
 /// `text` is a string, because the engine's parser relies on a NUL at the end.
 pub fn unserialize(text: &Zval, allowed: &AllowedClasses) -> Result<Option<Zval>> {
-    let Ok(outline) = Outline::of(bytes(text)) else { return Ok(None) };
+    let Ok(Some(outline)) = Outline::of(bytes(text)) else { return Ok(None) };
     // No autoloader runs for a value that will be refused. As in PHP, an enum needs no permission.
     let mut classes = outline.classes.iter();
     if let Some((name, _)) =

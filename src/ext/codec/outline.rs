@@ -5,8 +5,9 @@
 
 use std::collections::BTreeSet;
 
-use super::limits::MOST_DEPTH;
+use super::limits::{MOST_DEPTH, too_deep};
 use super::text::Text;
+use crate::error::Result;
 
 /// How the text uses a class.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,15 +25,18 @@ pub struct Outline<'a> {
     pub classes: BTreeSet<(&'a [u8], ClassUse<'a>)>,
 }
 
-#[derive(PartialEq, Eq)]
-pub enum OutlineError {
+enum OutlineError {
     Syntax,
     TooDeep,
 }
 
 impl<'a> Outline<'a> {
-    pub fn of(text: &'a [u8]) -> Result<Self, OutlineError> {
-        Self::at_depth(text, 0)
+    /// `None` if the syntax is wrong, and an error if the text is nested too deeply.
+    pub fn of(text: &'a [u8]) -> Result<Option<Self>> {
+        match Self::at_depth(text, 0) {
+            Err(OutlineError::TooDeep) => Err(too_deep()),
+            outline => Ok(outline.ok()),
+        }
     }
 
     fn at_depth(text: &'a [u8], depth: usize) -> Result<Self, OutlineError> {

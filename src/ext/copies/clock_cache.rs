@@ -42,7 +42,7 @@ pub struct ClockCache<V> {
 }
 
 fn cost<V>(entry: CopyEntry<V>) -> usize {
-    entry.own_bytes() + entry.value_bytes() + ENTRY_OVERHEAD
+    entry.own_bytes() + entry.value_bytes + ENTRY_OVERHEAD
 }
 
 impl<V: Verifiable> ClockCache<V> {
@@ -80,7 +80,7 @@ impl<V: Verifiable> ClockCache<V> {
     /// The entry under the hand, unless it was read since the last pass. In that case the hand moves on.
     fn victim(&mut self) -> Option<CopyEntry<V>> {
         self.hand = self.hand.checked_rem(self.entries.len())?;
-        let victim = Some(self.entries[self.hand]).filter(|entry| !entry.take_reference_bit());
+        let victim = Some(self.entries[self.hand]).filter(|entry| !entry.is_referenced.take());
         self.hand += usize::from(victim.is_none());
         victim
     }
@@ -106,7 +106,7 @@ impl<V: Verifiable> ClockCache<V> {
             self.evict_one()?;
         }
         let entry = CopyEntry::new(key, decoded, ArraySnapshot(&words), value_bytes, validator)?;
-        entry.set_position(self.entries.len());
+        entry.position.set(self.entries.len() as u32);
         self.entries.push(entry);
         self.index.insert(entry);
         (self.entry_bytes, self.last_bytes) = (self.entry_bytes + bytes, bytes);
@@ -124,9 +124,10 @@ impl<V: Verifiable> ClockCache<V> {
 
     pub fn remove(&mut self, entry: CopyEntry<V>) {
         self.index.remove(entry);
-        self.entries.swap_remove(entry.position());
-        if let Some(moved) = self.entries.get(entry.position()) {
-            moved.set_position(entry.position());
+        let position = entry.position.get();
+        self.entries.swap_remove(position as usize);
+        if let Some(moved) = self.entries.get(position as usize) {
+            moved.position.set(position);
         }
         self.entry_bytes -= cost(entry);
         self.removed.push(entry);

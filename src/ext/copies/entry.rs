@@ -1,7 +1,9 @@
 //! What is kept beside one copy, in one allocation: a header, the key, then the snapshot.
 
 use std::alloc::{self, Layout};
+use std::cell::Cell;
 use std::mem::ManuallyDrop;
+use std::ops::Deref;
 use std::ptr::NonNull;
 use std::slice;
 
@@ -12,18 +14,18 @@ use crate::shm::HashedKey;
 const WORD: usize = size_of::<u64>();
 
 #[repr(C)]
-struct Header<V> {
-    hash: u64,
+pub struct Header<V> {
+    pub hash: u64,
     key_length: usize,
     snapshot_words: usize,
     /// What the value takes in PHP's memory.
-    value_bytes: usize,
+    pub value_bytes: usize,
     /// Where the cache lists the entry.
-    position: u32,
+    pub position: Cell<u32>,
     /// CLOCK's reference bit: set by a hit, and cleared as the hand passes.
-    is_referenced: bool,
-    validator: V,
-    decoded: ManuallyDrop<Decoded>,
+    pub is_referenced: Cell<bool>,
+    pub validator: V,
+    pub decoded: ManuallyDrop<Decoded>,
 }
 
 /// A pointer to a copy. The cache owns it, and uses none after it is freed.
@@ -40,6 +42,16 @@ impl<V> Copy for CopyEntry<V> {}
 impl<V> PartialEq for CopyEntry<V> {
     fn eq(&self, other: &Self) -> bool {
         self.0 == other.0
+    }
+}
+
+impl<V> Deref for CopyEntry<V> {
+    type Target = Header<V>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Header<V> {
+        // SAFETY: the entry has not been freed.
+        unsafe { self.0.as_ref() }
     }
 }
 
@@ -72,8 +84,8 @@ impl<V> CopyEntry<V> {
                 key_length,
                 snapshot_words,
                 value_bytes,
-                position: 0,
-                is_referenced: true,
+                position: Cell::new(0),
+                is_referenced: Cell::new(true),
                 validator,
                 decoded: ManuallyDrop::new(Decoded {
                     value: decoded.value.shallow_clone(),
@@ -110,20 +122,8 @@ impl<V> CopyEntry<V> {
     }
 
     #[inline(always)]
-    fn header(&self) -> &Header<V> {
-        // SAFETY: the entry has not been freed.
-        unsafe { self.0.as_ref() }
-    }
-
-    #[inline(always)]
-    fn change<R>(mut self, change: impl FnOnce(&mut Header<V>) -> R) -> R {
-        // SAFETY: the entry has not been freed, and no caller keeps a reference into it meanwhile.
-        change(unsafe { self.0.as_mut() })
-    }
-
-    #[inline(always)]
     pub fn snapshot(&self) -> ArraySnapshot<'_> {
-        let Header { key_length, snapshot_words, .. } = *self.header();
+        let Header { key_length, snapshot_words, .. } = **self;
         // SAFETY: `new` wrote the words there.
         ArraySnapshot(unsafe {
             let words = self.0.byte_add(Self::own_bytes_for(key_length, 0));
@@ -134,13 +134,8 @@ impl<V> CopyEntry<V> {
     #[inline(always)]
     pub fn is_for(self, key: HashedKey) -> bool {
         // SAFETY: `new` wrote the key there.
-        let ours = unsafe { slice::from_raw_parts(self.0.add(1).as_ptr().cast(), self.header().key_length) };
-        key.is(self.hash(), ours)
-    }
-
-    #[inline(always)]
-    pub fn validator(&self) -> &V {
-        &self.header().validator
+        let ours = unsafe { slice::from_raw_parts(self.0.add(1).as_ptr().cast(), self.key_length) };
+        key.is(self.hash, ours)
     }
 
     #[inline(always)]
@@ -149,39 +144,11 @@ impl<V> CopyEntry<V> {
         unsafe { self.snapshot().condition() }
     }
 
-    #[inline(always)]
-    pub fn hit(&self) -> &Decoded {
-        self.change(|header| header.is_referenced = true);
-        &self.header().decoded
-    }
-
     pub fn address(self) -> usize {
         self.0.addr().get()
     }
 
-    #[inline(always)]
-    pub fn hash(self) -> u64 {
-        self.header().hash
-    }
-
     pub fn own_bytes(self) -> usize {
-        Self::own_bytes_for(self.header().key_length, self.header().snapshot_words)
-    }
-
-    pub fn value_bytes(self) -> usize {
-        self.header().value_bytes
-    }
-
-    /// Whether it was made or hit since the last time this was asked.
-    pub fn take_reference_bit(self) -> bool {
-        self.change(|header| std::mem::take(&mut header.is_referenced))
-    }
-
-    pub fn position(self) -> usize {
-        self.header().position as usize
-    }
-
-    pub fn set_position(self, position: usize) {
-        self.change(|header| header.position = position as u32);
+        Self::own_bytes_for(self.key_length, self.snapshot_words)
     }
 }

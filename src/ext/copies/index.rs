@@ -79,9 +79,8 @@ impl<V: Verifiable> Index<V> {
 
     /// The entry's hash is not here yet.
     pub fn insert(&mut self, entry: CopyEntry<V>) {
-        let (hash, secret) = (entry.hash(), self.secret);
-        let (validator_address, array_addresses) =
-            (entry.validator().address(), entry.snapshot().addresses());
+        let (hash, secret) = (entry.hash, self.secret);
+        let (validator_address, array_addresses) = (entry.validator.address(), entry.snapshot().addresses());
         let slot =
             Slot { hash, entry, validator_address, array_addresses: array_addresses.unwrap_or_default() };
         self.slots.insert_unique(spread(hash, secret), slot, |slot| spread(slot.hash, secret));
@@ -89,7 +88,7 @@ impl<V: Verifiable> Index<V> {
 
     pub fn remove(&mut self, entry: CopyEntry<V>) {
         let secret = self.secret;
-        let found = self.slots.find_entry(spread(entry.hash(), secret), |slot| slot.entry == entry);
+        let found = self.slots.find_entry(spread(entry.hash, secret), |slot| slot.entry == entry);
         found.ok().expect("the entry is in the index").remove();
         if self.slots.len() < self.slots.capacity() / 16 {
             self.slots.shrink_to(2 * self.slots.len(), |slot| spread(slot.hash, secret));

@@ -60,12 +60,13 @@ impl<V: Verifiable> Copies<V> {
         out: &mut Zval,
     ) -> Result<Option<Form>> {
         let Some(entry) = self.0.borrow().find(key) else { return Ok(None) };
-        let condition = if is_valid(entry.validator()) { entry.condition() } else { Condition::Changed };
+        let condition = if is_valid(&entry.validator) { entry.condition() } else { Condition::Changed };
         if condition == Condition::Changed {
             self.change(|cache| cache.remove(entry));
             return Ok(None);
         }
-        let Decoded { value, form } = entry.hit();
+        entry.is_referenced.set(true);
+        let Decoded { value, form } = &*entry.decoded;
         // SAFETY: the caller's place holds nothing to release.
         unsafe { share(value, out) };
         if condition == Condition::Held {

@@ -6,11 +6,11 @@ use Preheat\Cache;
 use Random\Engine\Mt19937;
 use Random\Randomizer;
 
-/** Hosts of workers, and the hand that kills, recycles and stops them. */
+/** Hosts of workers, which it kills, recycles and stops at random. */
 final class ChaosFleet
 {
     private const WORKERS_A_HOST = 3;
-    private const SECONDS_BETWEEN_BLOWS = 0.3;
+    private const SECONDS_BETWEEN_FAULTS = 0.3;
     /** A worker that is silent this long is spared, or a kill would hide its hang. */
     public const SUSPECT_AFTER = 3;
     public const HUNG_AFTER = 45;
@@ -21,7 +21,7 @@ final class ChaosFleet
     private readonly ChaosPool $pool;
     /** @var array<int, array{child: Child, host: int, since: float, resumeAt?: float, isEnding?: true}> by pid */
     private array $workers = [];
-    private array $tally = ['reads' => 0, 'writes' => 0, 'loads' => 0, 'kills' => 0, 'listeners killed' => 0];
+    private array $counts = ['reads' => 0, 'writes' => 0, 'loads' => 0, 'kills' => 0, 'listeners killed' => 0];
 
     /** @param list<int> $ports */
     public function __construct(
@@ -44,7 +44,7 @@ final class ChaosFleet
         }
         $this->awaitRecovery();
         mark('working');
-        for ($next = now(); !$isOver(); $next += self::SECONDS_BETWEEN_BLOWS) {
+        for ($next = now(); !$isOver(); $next += self::SECONDS_BETWEEN_FAULTS) {
             pause($next - now());
             $this->tend();
             $this->strike();
@@ -53,7 +53,7 @@ final class ChaosFleet
         $this->awaitRecovery();
         pause(2 * ChaosWorker::BOUND);
         $this->dismissAll();
-        return [...$this->tally, ...$this->pool->close()];
+        return [...$this->counts, ...$this->pool->close()];
     }
 
     private function strike(): void
@@ -79,12 +79,12 @@ final class ChaosFleet
             return;
         }
         $isListener = in_array($pid, $listeners, true);
-        $blow = [SIGKILL => 'kill', SIGTERM => 'recycle', SIGSTOP => "stop for {$stopFor} s"][$signal];
-        ChaosLog::event("{$blow}: " . ($isListener ? 'the listener' : 'a worker') . " of host {$host}");
+        $fault = [SIGKILL => 'kill', SIGTERM => 'recycle', SIGSTOP => "stop for {$stopFor} s"][$signal];
+        ChaosLog::event("{$fault}: " . ($isListener ? 'the listener' : 'a worker') . " of host {$host}");
         $this->workers[$pid]['child']->signal($signal);
         $this->workers[$pid] += $signal === SIGSTOP ? ['resumeAt' => now() + $stopFor] : ['isEnding' => true];
-        $this->tally['kills'] += (int) ($signal === SIGKILL);
-        $this->tally['listeners killed'] += (int) ($signal === SIGKILL && $isListener);
+        $this->counts['kills'] += (int) ($signal === SIGKILL);
+        $this->counts['listeners killed'] += (int) ($signal === SIGKILL && $isListener);
     }
 
     private function isFairGame(int $pid): bool
@@ -129,8 +129,8 @@ final class ChaosFleet
         } catch (AssertionError $failure) {
             ChaosLog::violation("host {$worker['host']}: {$failure->getMessage()}");
         }
-        foreach (array_intersect_key(self::progress($pid), $this->tally) as $name => $count) {
-            $this->tally[$name] += $count;
+        foreach (array_intersect_key(self::progress($pid), $this->counts) as $name => $count) {
+            $this->counts[$name] += $count;
         }
         @unlink(scratch("progress-{$pid}"));
         unset($this->workers[$pid]);

@@ -5,7 +5,7 @@ declare(strict_types=1);
 use Random\Engine\Mt19937;
 use Random\Randomizer;
 
-/** One more host: an FPM pool that is served from images, its clients, and the blows that its workers take. */
+/** One more host: an FPM pool that is served from images, its clients, and the faults that its workers suffer. */
 final class ChaosPool
 {
     private const WORKERS = 3;

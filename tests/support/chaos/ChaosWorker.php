@@ -28,7 +28,7 @@ final class ChaosWorker
     /** @var array<string, Cache> */
     private array $caches = [];
     private readonly Cache $remoteOnly;
-    private array $tally = ['reads' => 0, 'writes' => 0, 'loads' => 0];
+    private array $counts = ['reads' => 0, 'writes' => 0, 'loads' => 0];
 
     /** @param list<int> $ports every server that holds data */
     public function __construct(
@@ -60,7 +60,7 @@ final class ChaosWorker
             }
             $this->writeSometimes();
             rewind($progress);
-            fwrite($progress, str_pad(json_encode(['at' => now(), ...$this->tally]), 120));
+            fwrite($progress, str_pad(json_encode(['at' => now(), ...$this->counts]), 120));
             usleep(10_000);
         }
     }
@@ -140,7 +140,7 @@ final class ChaosWorker
             default => self::BOUND,
         };
         foreach ($values as $key => $value) {
-            $this->tally['reads']++;
+            $this->counts['reads']++;
             $fault = $this->ledger->judge($key, ChaosValue::row($key, $value), $this->host, $began, $bound);
             if ($fault !== null) {
                 $reader = ($isRemote ? 'local: false' : 'a read') . ($isOutage ? ' in an outage' : '');
@@ -152,7 +152,7 @@ final class ChaosWorker
 
     private function load(string $key): array|Carrier
     {
-        $this->tally['loads']++;
+        $this->counts['loads']++;
         $row = $this->ledger->row($key);
         // Now and then it outlasts its lease.
         usleep($this->random->getInt(0, 500) === 0 ? 700_000 : $this->random->getInt(0, 8_000));
@@ -180,7 +180,7 @@ final class ChaosWorker
         $key = $this->key($kind);
         for ($left = $this->random->getInt(1, 3); $left > 0; $left--) {
             $this->write($kind, $key);
-            $this->tally['writes']++;
+            $this->counts['writes']++;
             usleep($this->random->getInt(0, 30_000));
         }
     }

@@ -12,8 +12,7 @@ use super::tree::{Kind, Tree};
 use super::{ARRAY, CONSTANT, EMPTY, FALSE, NULL, OBJECT, OPERAND_SHIFT, REPEAT, TEXT, TRUE, VARIES};
 use crate::error::Result;
 use crate::ext::codec::classes::{self, Autoload, FillMode};
-use crate::ext::codec::limits::too_deep;
-use crate::ext::codec::outline::{ClassUse, Outline, OutlineError};
+use crate::ext::codec::outline::{ClassUse, Outline};
 use crate::ext::zend::int_spelled_by;
 
 /// Appends the plan for `text`, whose classes are loaded.
@@ -24,14 +23,11 @@ pub fn write(text: &[u8], out: &mut Vec<u8>) -> Result<()> {
 
 /// For what only `unserialize` can build: the text, and the shapes of its classes.
 fn plan_with_text(text: &[u8]) -> Result<Plan> {
-    let outline = match Outline::of(text) {
-        Err(OutlineError::TooDeep) => return Err(too_deep()),
-        outline => outline.unwrap_or_default(),
-    };
+    let classes = Outline::of(text)?.unwrap_or_default().classes;
     let mut plan = Plan::default();
     plan.code.push(0);
     for (name, _) in
-        outline.classes.iter().filter(|(_, used)| matches!(used, ClassUse::Properties | ClassUse::Custom))
+        classes.iter().filter(|(_, used)| matches!(used, ClassUse::Properties | ClassUse::Custom))
     {
         if let Some(class) = classes::find(name, Autoload::No) {
             let mut description = Vec::new();
