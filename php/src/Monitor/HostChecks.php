@@ -127,8 +127,8 @@ final class HostChecks
         $pattern = addcslashes($path, '\\*?[]{}');
         $builds = [$pattern, "{$pattern}.v2", "{$pattern}." . str_repeat('[0-9a-f]', 16)];
         $files = array_merge(...array_map(static fn(string $build): array => glob($build) ?: [], $builds));
-        $isAnothers = static fn(string $file): bool => $file !== $own && is_file($file) && filesize($file) > 0;
-        return $path === '' ? [] : array_values(array_filter($files, $isAnothers));
+        $isOther = static fn(string $file): bool => $file !== $own && is_file($file) && (int) filesize($file) > 0;
+        return $path === '' ? [] : array_values(array_filter($files, $isOther));
     }
 
     /** @return iterable<int, Finding> */
