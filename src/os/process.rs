@@ -12,13 +12,13 @@ use rand::{RngCore, SeedableRng};
 
 static FORKS: AtomicU32 = AtomicU32::new(0);
 
-/// Changes in a forked child. Far cheaper to ask than the process id.
+/// Changes in a forked child. Far cheaper to read than the process id.
 #[inline]
 pub fn fork_count() -> u32 {
     FORKS.load(Ordering::Relaxed)
 }
 
-/// Forks count from the first call on, which is made before any state can depend on them.
+/// Installs the fork counter and the exit handler. Call it before any state depends on either.
 pub(crate) fn watch_process() {
     extern "C" fn forked() {
         FORKS.fetch_add(1, Ordering::Relaxed);
@@ -101,7 +101,7 @@ pub fn on_exit(hook: impl FnOnce() + Send + 'static) {
 pub fn run_exit_hooks() {
     let hooks = mem::take(&mut *EXIT_HOOKS.get().lock());
     for hook in hooks {
-        // The panic has been printed; the other hooks still deserve their turn.
+        // The panic has been printed; the other hooks must still run.
         let _ = panic::catch_unwind(panic::AssertUnwindSafe(hook));
     }
 }

@@ -4,8 +4,6 @@ use std::io;
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd, RawFd};
 use std::time::Duration;
 
-use super::socket::checked;
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Interest {
     Read,
@@ -27,13 +25,12 @@ pub fn wait(watched: &[(RawFd, Interest)], limit: Duration) {
 /// One descriptor that is readable when any of `watched` is ready.
 pub fn combine(watched: &[(RawFd, Interest)]) -> io::Result<OwnedFd> {
     // SAFETY: the descriptor is new, so nothing else owns it.
-    let set =
-        unsafe { OwnedFd::from_raw_fd(checked(libc::epoll_create1(libc::EPOLL_CLOEXEC) as isize)? as RawFd) };
+    let set = unsafe { OwnedFd::from_raw_fd(checked(libc::epoll_create1(libc::EPOLL_CLOEXEC))?) };
     for &(fd, interest) in watched {
         let events = if interest == Interest::Read { libc::EPOLLIN } else { libc::EPOLLIN | libc::EPOLLOUT };
         let mut event = libc::epoll_event { events: events as u32, u64: 0 };
         // SAFETY: the kernel only reads the event.
-        checked(unsafe { libc::epoll_ctl(set.as_raw_fd(), libc::EPOLL_CTL_ADD, fd, &mut event) } as isize)?;
+        checked(unsafe { libc::epoll_ctl(set.as_raw_fd(), libc::EPOLL_CTL_ADD, fd, &mut event) })?;
     }
     Ok(set)
 }
@@ -45,8 +42,8 @@ impl EventFd {
     pub fn new() -> io::Result<Self> {
         // SAFETY: the descriptor is new, so nothing else owns it.
         unsafe {
-            let fd = checked(libc::eventfd(0, libc::EFD_CLOEXEC | libc::EFD_NONBLOCK) as isize)?;
-            Ok(Self(OwnedFd::from_raw_fd(fd as RawFd)))
+            let fd = checked(libc::eventfd(0, libc::EFD_CLOEXEC | libc::EFD_NONBLOCK))?;
+            Ok(Self(OwnedFd::from_raw_fd(fd)))
         }
     }
 
@@ -58,4 +55,8 @@ impl EventFd {
     pub fn fd(&self) -> RawFd {
         self.0.as_raw_fd()
     }
+}
+
+fn checked(result: libc::c_int) -> io::Result<libc::c_int> {
+    if result < 0 { Err(io::Error::last_os_error()) } else { Ok(result) }
 }
