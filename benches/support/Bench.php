@@ -156,11 +156,11 @@ final class Bench
 
     private static function row(array $cells, string $target, ?bool $met): void
     {
-        $verdict = match ($met) {
+        $mark = match ($met) {
             true => 'yes',
             false => '**no**',
             null => '',
         };
-        echo '| ', implode(' | ', [...$cells, $target, $verdict]), " |\n";
+        echo '| ', implode(' | ', [...$cells, $target, $mark]), " |\n";
     }
 }

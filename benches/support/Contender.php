@@ -13,12 +13,12 @@ final class Contender
     public function __construct(array $ini, Closure $setUp, mixed ...$arguments)
     {
         $address = 'unix://' . scratch(bin2hex(random_bytes(4)));
-        $listener = stream_socket_server($address);
+        $server = stream_socket_server($address);
         $source = new ClosureSource($setUp);
         $autoload = var_export(__DIR__ . '/autoload.php', true);
         $serve = "require {$autoload}; \\Contender::serve('{$address}', {$source->code()}, \$__arguments);";
         $this->process = new Process([...Process::php($ini), $source->script($arguments, $serve)]);
-        $this->channel = stream_socket_accept($listener, 60);
+        $this->channel = stream_socket_accept($server, 60);
         stream_set_timeout($this->channel, 300);
         $this->receive();
     }

@@ -35,14 +35,14 @@ final class S3Fifo
         $isGhost = ($this->departures - ($this->ghosts[$id] ?? -INF)) <= (0.9 * $this->room);
         unset($this->ghosts[$id]);
         while (count($this->hits) >= $this->room) {
-            $this->judgeOldest();
+            $this->evictOrRequeueOldest();
         }
         $this->hits[$id] = 0;
         ($isGhost ? $this->main : $this->small)->enqueue($id);
         return false;
     }
 
-    private function judgeOldest(): void
+    private function evictOrRequeueOldest(): void
     {
         $fromSmall = (count($this->small) * 10) >= $this->room;
         $id = ($fromSmall ? $this->small : $this->main)->dequeue();

@@ -12,32 +12,32 @@ use hashbrown::HashTable;
 use super::lines::LONGEST_LINE;
 
 /// Keys that are longer on average fill the table sooner.
-const BYTES_A_KEY: usize = 128;
+const BYTES_PER_KEY: usize = 128;
 
 #[derive(Clone, Copy)]
-struct Slot {
+struct KeyCount {
     count: u64,
     start: usize,
     length: usize,
 }
 
-impl Slot {
+impl KeyCount {
     fn key(self, text: &[u8]) -> &[u8] {
         &text[self.start..][..self.length]
     }
 }
 
 pub struct Counts {
-    table: HashTable<Slot>,
+    table: HashTable<KeyCount>,
     /// The keys, end to end.
     text: Vec<u8>,
-    /// Random, as visitors choose the targets.
+    /// Random, since the keys come from visitors, who could otherwise force collisions.
     seed: RandomState,
     most_keys: usize,
     most_bytes: usize,
     undercount: u64,
     /// Made by `top`. Only its first `sorted` are in order.
-    ranked: Vec<Slot>,
+    ranked: Vec<KeyCount>,
     sorted: usize,
 }
 
@@ -48,7 +48,7 @@ impl Counts {
             text: Vec::new(),
             seed: RandomState::default(),
             most_keys,
-            most_bytes: most_keys.saturating_mul(BYTES_A_KEY).max(4 * LONGEST_LINE),
+            most_bytes: most_keys.saturating_mul(BYTES_PER_KEY).max(4 * LONGEST_LINE),
             undercount: 0,
             ranked: Vec::new(),
             sorted: 0,
@@ -59,8 +59,8 @@ impl Counts {
     pub fn add(&mut self, key: &[u8]) {
         self.ranked.clear();
         let hash = hash_of(key, &self.seed);
-        match self.table.find_mut(hash, |slot| slot.key(&self.text) == key) {
-            Some(slot) => slot.count += 1,
+        match self.table.find_mut(hash, |entry| entry.key(&self.text) == key) {
+            Some(entry) => entry.count += 1,
             None => self.insert(hash, key),
         }
     }
@@ -82,7 +82,7 @@ impl Counts {
         }
         let (text, end) = (&self.text, offset.saturating_add(limit).min(self.ranked.len()));
         if end > self.sorted {
-            let order = |slot: &Slot| (Reverse(slot.count), slot.key(text));
+            let order = |entry: &KeyCount| (Reverse(entry.count), entry.key(text));
             // More than was asked for, so that paging through everything takes few passes.
             let sorted = end.max(4 * self.sorted).min(self.ranked.len());
             let (rest, wanted) = (&mut self.ranked[self.sorted..], sorted - self.sorted);
@@ -90,7 +90,7 @@ impl Counts {
             rest[..wanted].sort_unstable_by_key(order);
             self.sorted = sorted;
         }
-        self.ranked[offset.min(end)..end].iter().map(move |slot| (slot.key(text), slot.count))
+        self.ranked[offset.min(end)..end].iter().map(move |entry| (entry.key(text), entry.count))
     }
 
     #[inline(never)]
@@ -98,33 +98,33 @@ impl Counts {
         if self.table.len() >= self.most_keys || self.text.len() + key.len() > self.most_bytes {
             self.purge();
         }
-        let slot = Slot { count: 1, start: self.text.len(), length: key.len() };
+        let entry = KeyCount { count: 1, start: self.text.len(), length: key.len() };
         self.text.extend_from_slice(key);
-        self.table.insert_unique(hash, slot, |slot| hash_of(slot.key(&self.text), &self.seed));
+        self.table.insert_unique(hash, entry, |entry| hash_of(entry.key(&self.text), &self.seed));
     }
 
     #[cold]
     fn purge(&mut self) {
-        let mut slots: Vec<Slot> = self.table.drain().collect();
-        slots.sort_unstable_by_key(|slot| Reverse(slot.count));
+        let mut entries: Vec<KeyCount> = self.table.drain().collect();
+        entries.sort_unstable_by_key(|entry| Reverse(entry.count));
         let mut bytes = 0;
-        let fits = |slot: &&Slot| {
-            bytes += slot.length;
+        let fits = |entry: &&KeyCount| {
+            bytes += entry.length;
             bytes <= self.most_bytes / 2
         };
-        let kept = slots.iter().take(self.most_keys / 2).take_while(fits).count();
-        self.undercount += slots.get(kept).map_or(0, |slot| slot.count);
-        slots.truncate(kept);
-        slots.sort_unstable_by_key(|slot| slot.start);
+        let kept = entries.iter().take(self.most_keys / 2).take_while(fits).count();
+        self.undercount += entries.get(kept).map_or(0, |entry| entry.count);
+        entries.truncate(kept);
+        entries.sort_unstable_by_key(|entry| entry.start);
         let mut end = 0;
-        for slot in &mut slots {
-            self.text.copy_within(slot.start..slot.start + slot.length, end);
-            (slot.start, end) = (end, end + slot.length);
+        for entry in &mut entries {
+            self.text.copy_within(entry.start..entry.start + entry.length, end);
+            (entry.start, end) = (end, end + entry.length);
         }
         self.text.truncate(end);
-        let hash = |slot: &Slot| hash_of(slot.key(&self.text), &self.seed);
-        for slot in slots {
-            self.table.insert_unique(hash(&slot), slot, hash);
+        let hash = |entry: &KeyCount| hash_of(entry.key(&self.text), &self.seed);
+        for entry in entries {
+            self.table.insert_unique(hash(&entry), entry, hash);
         }
     }
 }

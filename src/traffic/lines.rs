@@ -26,7 +26,7 @@ pub struct Line<'a> {
     pub text: Option<&'a [u8]>,
 }
 
-/// The lines of a file that made no sense.
+/// The lines of a file that could not be parsed.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Unreadable {
     pub count: u64,
@@ -46,7 +46,7 @@ pub struct Lines {
     /// Quoted, for messages.
     pub name: String,
     /// Until the first byte has told whether it is gzipped.
-    unopened: Option<BufReader<Metered>>,
+    unopened: Option<BufReader<CountingReader>>,
     source: Box<dyn Read>,
     bytes_read: Rc<Cell<u64>>,
     /// Starts with the unfinished line, of `kept` bytes.
@@ -70,7 +70,7 @@ impl Lines {
 
     pub fn new(name: String, source: impl Read + 'static) -> Self {
         let bytes_read = Rc::default();
-        let source = Metered { source: Box::new(source), bytes_read: Rc::clone(&bytes_read) };
+        let source = CountingReader { source: Box::new(source), bytes_read: Rc::clone(&bytes_read) };
         Self {
             name,
             unopened: Some(BufReader::with_capacity(CHUNK, source)),
@@ -145,12 +145,12 @@ impl Lines {
     }
 }
 
-struct Metered {
+struct CountingReader {
     source: Box<dyn Read>,
     bytes_read: Rc<Cell<u64>>,
 }
 
-impl Read for Metered {
+impl Read for CountingReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.source.read(buffer).inspect(|count| self.bytes_read.update(|sum| sum + *count as u64))
     }

@@ -1,4 +1,5 @@
-//! Turns a request's target, or an id, into a cache key: a regex picks, and a template spells.
+//! Turns a request's target, or an id, into a cache key: a regex filters and captures, and a template
+//! builds the key.
 
 use crate::error::{Error, Result, quoted};
 
@@ -39,11 +40,11 @@ impl Naming {
         if self.matcher.is_none() && self.template.is_none() {
             Ok(Some(subject))
         } else {
-            self.spell(subject)
+            self.apply(subject)
         }
     }
 
-    fn spell<'a>(&'a mut self, subject: &'a [u8]) -> Result<Option<&'a [u8]>, &'static str> {
+    fn apply<'a>(&'a mut self, subject: &'a [u8]) -> Result<Option<&'a [u8]>, &'static str> {
         match &self.matcher {
             Some(matcher) => match matcher.find(subject, &mut self.spans) {
                 Some(true) => {}

@@ -11,16 +11,16 @@ pub struct Ranking {
     naming: Naming,
 }
 
-/// One log on its way into a ranking.
+/// A log that is being read into a [`Ranking`].
 pub struct Reading {
     pub lines: Lines,
     parser: Parser,
     last_line: u64,
-    pub outcome: Outcome,
+    pub outcome: LogSummary,
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]
-pub struct Outcome {
+pub struct LogSummary {
     /// Of any method.
     pub requests: u64,
     pub counted: u64,
@@ -31,7 +31,7 @@ pub struct Outcome {
 
 impl Reading {
     pub fn new(lines: Lines) -> Self {
-        Self { lines, parser: Parser::default(), last_line: 0, outcome: Outcome::default() }
+        Self { lines, parser: Parser::default(), last_line: 0, outcome: LogSummary::default() }
     }
 }
 
@@ -66,7 +66,7 @@ impl Ranking {
     }
 
     #[inline(always)]
-    fn count(&mut self, record: Record, number: u64, outcome: &mut Outcome) {
+    fn count(&mut self, record: Record, number: u64, outcome: &mut LogSummary) {
         let key = match record {
             Record::Get(target) => self.naming.key_of(target),
             Record::Other => Ok(None),

@@ -1,5 +1,5 @@
 --TEST--
-A write that fails is false, voids the local entry, and is replayed as a delete by whoever is left
+A write that fails is false, invalidates the local entry, and is replayed as a delete by whoever is left
 --FILE--
 <?php
 use Preheat\Cache;

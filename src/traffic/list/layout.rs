@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::cells::Row;
-use super::{Column, Format, ListOptions};
+use super::options::{Column, Format, ListOptions};
 use crate::error::quoted;
 
 const SEPARATORS: [u8; 4] = *b"\t;,|";
@@ -13,7 +13,7 @@ const KEY_HEADERS: [&str; 6] = ["key", "keys", "cache key", "cache keys", "cache
 pub type Sample = (u64, Vec<u8>);
 
 #[derive(Debug, PartialEq, Eq)]
-pub enum Layout {
+pub enum ListLayout {
     Text,
     /// The rows are those after the line `header`.
     Table {
@@ -26,12 +26,12 @@ pub enum Layout {
     },
 }
 
-pub fn detect(lines: &[Sample], options: &ListOptions) -> Result<Layout, String> {
+pub fn detect(lines: &[Sample], options: &ListOptions) -> Result<ListLayout, String> {
     let is_object =
         |(_, text): &Sample| serde_json::from_slice(text).is_ok_and(|json: Value| json.is_object());
-    let Some((_, first)) = lines.first() else { return Ok(Layout::Text) };
+    let Some((_, first)) = lines.first() else { return Ok(ListLayout::Text) };
     match (options.format, &options.column) {
-        (Some(Format::Text), _) => Ok(Layout::Text),
+        (Some(Format::Text), _) => Ok(ListLayout::Text),
         (None | Some(Format::JsonLines), _) if opens_array(first) => {
             Err("it is one JSON array; JSON Lines has a key or an object on each line".into())
         }
@@ -40,8 +40,8 @@ pub fn detect(lines: &[Sample], options: &ListOptions) -> Result<Layout, String>
         (_, Some(Column::Number(_))) => {
             Err("JSON Lines has no numbered columns; give the field's name".into())
         }
-        (_, Some(Column::Name(name))) => Ok(Layout::Json { field: name.clone() }),
-        (_, None) => Ok(Layout::Json { field: "key".into() }),
+        (_, Some(Column::Name(name))) => Ok(ListLayout::Json { field: name.clone() }),
+        (_, None) => Ok(ListLayout::Json { field: "key".into() }),
     }
 }
 
@@ -51,7 +51,7 @@ fn opens_array(line: &[u8]) -> bool {
         .is_some_and(|rest| matches!(rest.trim_ascii(), [] | [b'"' | b'{', ..]))
 }
 
-fn table(lines: &[Sample], options: &ListOptions) -> Result<Layout, String> {
+fn table(lines: &[Sample], options: &ListOptions) -> Result<ListLayout, String> {
     if let Some(layout) = under_header(lines, options.column.as_ref()) {
         return Ok(layout);
     }
@@ -87,11 +87,11 @@ fn table(lines: &[Sample], options: &ListOptions) -> Result<Layout, String> {
             quoted(text)
         ));
     }
-    Ok(Layout::Table { separator, column, header: 0 })
+    Ok(ListLayout::Table { separator, column, header: 0 })
 }
 
 /// Whatever is above the header is a title.
-fn under_header(lines: &[Sample], column: Option<&Column>) -> Option<Layout> {
+fn under_header(lines: &[Sample], column: Option<&Column>) -> Option<ListLayout> {
     let is_wanted = |cell: &Vec<u8>| match column {
         Some(Column::Name(name)) => cell.eq_ignore_ascii_case(name.as_bytes()),
         _ => KEY_HEADERS.iter().any(|name| cell.eq_ignore_ascii_case(name.as_bytes())),
@@ -106,7 +106,7 @@ fn under_header(lines: &[Sample], column: Option<&Column>) -> Option<Layout> {
             return None;
         }
         let column = if let Some(Column::Number(number)) = column { number - 1 } else { found };
-        Some(Layout::Table { separator, column, header: *header })
+        Some(ListLayout::Table { separator, column, header: *header })
     })
 }
 

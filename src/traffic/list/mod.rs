@@ -2,6 +2,7 @@
 
 mod cells;
 mod layout;
+mod options;
 
 use std::mem;
 
@@ -11,47 +12,26 @@ use super::lines::{LONGEST_LINE, Line, Lines, TOO_LONG, Unreadable};
 use super::naming::Naming;
 use crate::error::Result;
 use cells::Row;
-use layout::{Layout, Sample};
+use layout::{ListLayout, Sample};
+pub use options::{Column, Format, ListOptions};
 
-/// How many lines that are not blank the layout is judged by.
+/// How many lines that are not blank the layout is detected from.
 const SAMPLE: usize = 20;
-/// Blank lines wait too, as they may be inside a quoted cell, but only this many.
-const MOST_WAITING: usize = 1000;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Format {
-    Text,
-    Csv,
-    JsonLines,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Column {
-    Name(String),
-    /// From 1.
-    Number(usize),
-}
-
-#[derive(Debug, Clone, Default)]
-pub struct ListOptions {
-    pub format: Option<Format>,
-    pub column: Option<Column>,
-    /// Lines to leave out at the top. Giving it, even as zero, says that no other title is there.
-    pub skip: Option<u64>,
-}
+/// Blank lines are buffered too, as they may be inside a quoted cell, up to this many lines in all.
+const MOST_BUFFERED: usize = 1000;
 
 pub struct KeyList {
     pub lines: Lines,
     options: ListOptions,
-    /// The lines that wait for the layout to be known.
-    waiting: Vec<Sample>,
+    /// The lines read before the layout is known.
+    buffered: Vec<Sample>,
     rows: Rows,
     has_ended: bool,
 }
 
 #[derive(Default)]
 struct Rows {
-    layout: Option<Layout>,
+    layout: Option<ListLayout>,
     naming: Naming,
     unfinished: Row,
     /// The line on which the latest row began.
@@ -66,7 +46,7 @@ impl KeyList {
         Self {
             lines,
             options,
-            waiting: Vec::new(),
+            buffered: Vec::new(),
             rows: Rows { naming, ..Rows::default() },
             has_ended: false,
         }
@@ -81,20 +61,21 @@ impl KeyList {
         if mem::replace(&mut self.has_ended, true) {
             return Ok(None);
         }
-        let Self { lines, options, waiting, rows, .. } = self;
+        let Self { lines, options, buffered, rows, .. } = self;
         let has_more = lines.advance(|Line { number, text }| match text {
             _ if number <= options.skip.unwrap_or(0) => {}
             None => rows.unreadable.add(number, TOO_LONG),
             Some(text) if rows.layout.is_some() => rows.add(number, text),
-            Some(text) if waiting.is_empty() && is_blank(text) => {}
-            Some(text) => waiting.push((number, text.to_vec())),
+            Some(text) if buffered.is_empty() && is_blank(text) => {}
+            Some(text) => buffered.push((number, text.to_vec())),
         })?;
-        let sample = || waiting.iter().take(MOST_WAITING).filter(|(_, text)| !is_blank(text)).take(SAMPLE);
-        if rows.layout.is_none() && (sample().count() == SAMPLE || waiting.len() >= MOST_WAITING || !has_more)
+        let sample = || buffered.iter().take(MOST_BUFFERED).filter(|(_, text)| !is_blank(text)).take(SAMPLE);
+        if rows.layout.is_none()
+            && (sample().count() == SAMPLE || buffered.len() >= MOST_BUFFERED || !has_more)
         {
             let layout = layout::detect(&sample().cloned().collect::<Vec<_>>(), options);
             rows.layout = Some(layout.map_err(|problem| lines.error(&problem))?);
-            mem::take(waiting).iter().for_each(|(number, text)| rows.add(*number, text));
+            mem::take(buffered).iter().for_each(|(number, text)| rows.add(*number, text));
         }
         if rows.unfinished.length > if has_more { LONGEST_LINE } else { 0 } {
             return Err(lines.error(&format!("line {}: a quote is never closed", rows.began)));
@@ -116,10 +97,10 @@ impl Rows {
             self.began = number;
         }
         let subject = match self.layout.as_ref().expect("it is known before the first row") {
-            Layout::Text => Ok(text.trim_ascii().to_vec()),
-            Layout::Json { field } => from_json(text, field),
-            Layout::Table { header, .. } if number <= *header => return,
-            Layout::Table { separator, column, .. } => match self.unfinished.add_line(text, *separator) {
+            ListLayout::Text => Ok(text.trim_ascii().to_vec()),
+            ListLayout::Json { field } => from_json(text, field),
+            ListLayout::Table { header, .. } if number <= *header => return,
+            ListLayout::Table { separator, column, .. } => match self.unfinished.add_line(text, *separator) {
                 None => return,
                 Some(cells) if cells.iter().all(Vec::is_empty) => return,
                 Some(cells) => Ok(cells.into_iter().nth(*column).unwrap_or_default()),

@@ -1,6 +1,6 @@
 //! Apache's and nginx's common and combined formats, and any other that quotes the request line.
 
-use super::{Record, request};
+use super::record::{Record, request};
 
 #[inline(always)]
 pub fn parse(line: &[u8]) -> Record<'_> {

@@ -1,6 +1,6 @@
 //! GoReplay's files. A record is a meta line, an HTTP message and a separator line.
 
-use super::{Record, whole_request};
+use super::record::{Record, whole_request};
 
 const SEPARATOR: &[u8] = "🐵🙈🙉".as_bytes();
 
@@ -8,7 +8,7 @@ const SEPARATOR: &[u8] = "🐵🙈🙉".as_bytes();
 enum State {
     /// No meta line has been seen.
     #[default]
-    Elsewhere,
+    NotStarted,
     Between,
     AtRequestLine,
     InGet,
@@ -18,19 +18,20 @@ enum State {
 }
 
 #[derive(Default)]
-pub struct Capture {
+pub struct Parser {
     state: State,
     target: Vec<u8>,
 }
 
-impl Capture {
+impl Parser {
+    /// Whether the line is in this format, as all are from the first meta line on.
     #[inline]
-    pub fn claims(&self, line: Option<&[u8]>) -> bool {
-        self.state != State::Elsewhere || line.and_then(kind).is_some()
+    pub fn accepts(&self, line: Option<&[u8]>) -> bool {
+        self.state != State::NotStarted || line.and_then(kind).is_some()
     }
 
     pub fn is_in_record(&self) -> bool {
-        !matches!(self.state, State::Elsewhere | State::Between)
+        !matches!(self.state, State::NotStarted | State::Between)
     }
 
     /// A record counts at its separator, as it does for GoReplay.
@@ -43,12 +44,12 @@ impl Capture {
                 State::AtRequestLine | State::InDamaged => {
                     Some(Record::Unreadable("the GoReplay record is damaged"))
                 }
-                State::Elsewhere | State::Between | State::InResponse => None,
+                State::NotStarted | State::Between | State::InResponse => None,
             };
         }
         self.state = match self.state {
             state if line.is_some_and(|line| line.trim_ascii().is_empty()) => state,
-            State::Elsewhere | State::Between => match line.and_then(kind) {
+            State::NotStarted | State::Between => match line.and_then(kind) {
                 Some(b'1') => State::AtRequestLine,
                 Some(_) => State::InResponse,
                 None => State::InDamaged,

@@ -4,7 +4,8 @@ use std::fmt;
 
 use serde_core::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-use super::{Record, combined, whole_request};
+use super::combined;
+use super::record::{Record, whole_request};
 
 /// What a field may hold. Of those that give a target, the earlier is the more complete.
 #[derive(Clone, Copy)]
@@ -46,7 +47,7 @@ impl Field {
     }
 }
 
-/// The buffers serve line after line.
+/// One buffer for each [`Field`], reused from line to line.
 #[derive(Default)]
 pub struct Fields([Vec<u8>; FIELDS]);
 
@@ -85,7 +86,7 @@ fn without_origin(url: &[u8]) -> &[u8] {
     memchr::memchr(b'/', rest).map_or(b"/", |slash| &rest[slash..])
 }
 
-/// Keeps a string as the field's, looks into an object, and passes over anything else.
+/// Keeps a string as the field's, looks into an object, and skips anything else.
 struct Value<'a>(&'a mut Fields, Field);
 
 impl<'de> DeserializeSeed<'de> for Value<'_> {
@@ -96,7 +97,7 @@ impl<'de> DeserializeSeed<'de> for Value<'_> {
     }
 }
 
-macro_rules! pass_over {
+macro_rules! skip {
     ($($visit:ident($($type:ty)?)),*) => {$(
         fn $visit<E: Error>(self $(, _: $type)?) -> Result<(), E> {
             Ok(())
@@ -130,7 +131,7 @@ impl<'de> Visitor<'de> for Value<'_> {
         IgnoredAny.visit_seq(list).map(drop)
     }
 
-    pass_over!(visit_unit(), visit_bool(bool), visit_i64(i64), visit_u64(u64), visit_f64(f64));
+    skip!(visit_unit(), visit_bool(bool), visit_i64(i64), visit_u64(u64), visit_f64(f64));
 }
 
 struct Name;

@@ -3,7 +3,7 @@ use proptest::prelude::*;
 use super::{damaged, gzip, piped};
 use crate::error::Result;
 use crate::testing::seeded;
-use crate::traffic::ranking::Outcome;
+use crate::traffic::ranking::LogSummary;
 use crate::traffic::{Naming, Ranking, Reading};
 
 const COMBINED: &str = r#"192.0.2.1 - - [01/Jan/2026:00:00:00 +0000] "GET /a?b HTTP/1.1" 200 5 "-" "curl""#;
@@ -13,7 +13,7 @@ const GOREPLAY: &str = "1 0a1b 1767225600000000000 0\nGET /a?b HTTP/1.1\r\nHost:
     2 0a1b 1767225600004000000\nHTTP/1.1 200 OK\r\n\r\n1 0a 17\nGET /body HTTP/1.1\n🐵🙈🙉\n\
     1 0a1c 1767225600000000000\nPOST /cart HTTP/1.1\r\n\r\nGET /body HTTP/1.1\n🐵🙈🙉\n";
 
-fn rank(log: &[u8], step: u64) -> Result<(Vec<(String, u64)>, Outcome)> {
+fn rank(log: &[u8], step: u64) -> Result<(Vec<(String, u64)>, LogSummary)> {
     let (mut ranking, mut reading) = (Ranking::new(Naming::default(), 100), Reading::new(piped(log, step)));
     while ranking.advance(&mut reading)? {}
     let top = ranking.counts.top(100, 0).map(|(key, count)| (String::from_utf8_lossy(key).into(), count));
@@ -105,7 +105,7 @@ proptest! {
 
     #[test]
     fn damaged_gzip_never_passes_for_whole(log in damaged(gzip(&mixed()))) {
-        if let Ok((top, Outcome { damage: None, requests: 1.., .. })) = rank(&log, 100) {
+        if let Ok((top, LogSummary { damage: None, requests: 1.., .. })) = rank(&log, 100) {
             prop_assert_eq!(top, vec![("/a?b".to_string(), 3)]);
         }
     }
