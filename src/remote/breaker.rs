@@ -1,7 +1,7 @@
 //! A circuit breaker for one node, shared by all workers of a host.
 //!
-//! Its state is a count of failures and a time. Whoever moves that time forward makes the probe,
-//! so a prober that dies only delays the next one.
+//! It opens after several failures in a row, and calls then fail at once. After each cool-down
+//! one call on the host goes through as a probe, and any reply closes it.
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -9,6 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::Options;
 use crate::clock::Millis;
 use crate::shared_struct;
+use crate::shm::Periodic;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum BreakerState {
@@ -31,8 +32,8 @@ pub struct BreakerStatus {
 shared_struct! {
     #[derive(Default)]
     pub struct Breaker {
-        /// Zero while closed.
-        next_probe: AtomicU64,
+        /// Due at zero while the breaker is closed.
+        next_probe: Periodic,
         failures_in_a_row: AtomicU64,
         failures: AtomicU64,
         times_opened: AtomicU64,
@@ -41,10 +42,10 @@ shared_struct! {
 }
 
 impl Breaker {
-    /// Whether a call may go ahead. `now` is asked only while the breaker is open.
+    /// Whether a call may go ahead. `now` is called only while the breaker is open.
     #[inline]
-    pub fn admits(&self, now: impl FnOnce() -> Millis, options: &Options) -> bool {
-        let next_probe = self.next_probe.load(Relaxed);
+    pub fn allows(&self, now: impl FnOnce() -> Millis, options: &Options) -> bool {
+        let next_probe = self.next_probe.due();
         next_probe == 0 || self.claim_probe(next_probe, now(), options)
     }
 
@@ -52,11 +53,11 @@ impl Breaker {
     #[inline]
     pub fn succeeded(&self) -> bool {
         // Only loads while all is well, so that workers do not fight over the cache line.
-        if self.failures_in_a_row.load(Relaxed) == 0 && self.next_probe.load(Relaxed) == 0 {
+        if self.failures_in_a_row.load(Relaxed) == 0 && !self.is_open() {
             return false;
         }
         self.failures_in_a_row.store(0, Relaxed);
-        self.next_probe.swap(0, Relaxed) != 0
+        self.next_probe.schedule(0) != 0
     }
 
     /// Returns whether this opened the breaker.
@@ -66,19 +67,19 @@ impl Breaker {
         if options.breaker_failures == 0 || in_a_row < options.breaker_failures.into() {
             return false;
         }
-        let opened = self.next_probe.swap(now + options.breaker_cool_down, Relaxed) == 0;
+        let opened = self.next_probe.schedule(now + options.breaker_cool_down) == 0;
         self.times_opened.fetch_add(opened.into(), Relaxed);
         opened
     }
 
     pub fn is_open(&self) -> bool {
-        self.next_probe.load(Relaxed) != 0
+        self.next_probe.due() != 0
     }
 
     /// Whether it is open only because nobody calls the node any more, as after it left a cluster.
     pub fn is_abandoned(&self, now: Millis) -> bool {
         const UNPROBED: Millis = 60_000;
-        self.is_open() && self.next_probe.load(Relaxed) + UNPROBED < now
+        self.is_open() && self.next_probe.due() + UNPROBED < now
     }
 
     pub fn status(&self, node: String) -> BreakerStatus {
@@ -93,9 +94,9 @@ impl Breaker {
 
     #[cold]
     fn claim_probe(&self, due: Millis, now: Millis, options: &Options) -> bool {
-        let after_probe = now + options.timeout.as_millis() as Millis + options.breaker_cool_down;
-        let claimed =
-            now >= due && self.next_probe.compare_exchange(due, after_probe, Relaxed, Relaxed).is_ok();
+        // If the probing process dies, another probes once the timeout and a cool-down have passed.
+        let period = options.timeout.as_millis() as Millis + options.breaker_cool_down;
+        let claimed = self.next_probe.claim_round(due, now, period);
         self.rejections.fetch_add((!claimed).into(), Relaxed);
         claimed
     }

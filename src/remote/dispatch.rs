@@ -1,36 +1,54 @@
-//! Runs a batch in rounds: route what is unanswered, exchange it, and see what must go again.
+//! Routing and retries. A batch runs in rounds, each of which sends what is still unanswered.
 //!
-//! A command goes again only if it is [`Retry::Safe`] or is known not to have run.
+//! A command is retried only if it is [`Retry::Safe`] or is known not to have run.
 
 use std::time::{Duration, Instant};
 
+use redis::{RedisError, ServerError, ServerErrorKind as Kind};
 use smallvec::SmallVec;
 
 use super::link::{self, Exchange, Unanswered};
-
-use super::topology::{Routes, Topology};
+use super::routes::Routes;
 use super::{Batch, Node, Replies, Retry};
+use crate::clock::{self, Millis};
 use crate::error::{Error, Result};
-use crate::wait;
+use crate::wait::{self, Backoff};
 
-/// Nodes that disagree about a slot can send a command round in circles.
+/// Nodes that disagree about a slot can redirect a command in circles.
 const MOST_HOPS: u8 = 8;
-const FIRST_PAUSE: Duration = Duration::from_millis(2);
-const LONGEST_PAUSE: Duration = Duration::from_millis(50);
+const FIRST_PAUSE: Millis = 2;
+const LONGEST_PAUSE: Millis = 50;
 
-#[derive(Clone, Copy)]
-pub enum Destination<'a> {
-    ByKey(&'a Topology),
-    /// No redirection is followed.
-    Fixed(Node),
+/// What routing by key needs of a topology, which itself sends its queries through [`run`].
+pub trait Router {
+    /// Refreshes them first if that is due.
+    fn routes(&self, deadline: Instant) -> Result<Routes>;
+
+    /// Whether a key can move to another node.
+    fn can_change(&self) -> bool;
+
+    /// Has the routes refreshed before they are next used, unless they were a moment ago.
+    fn request_refresh(&self);
+
+    /// The node that `from` means by the `host:port` of a `MOVED` or `ASK`.
+    fn redirection(&self, from: Node, endpoint: &str) -> Option<Node>;
 }
 
 #[derive(Clone, Copy)]
+pub enum Destination<'a> {
+    ByKey(&'a dyn Router),
+    /// No redirection is followed.
+    Node(Node),
+}
+
+/// Where a command goes in the next round.
+#[derive(Clone, Copy)]
 enum Target {
     Routed,
-    /// Only if its key is now routed to another node than this.
+    /// As `Routed`, but the command fails if its key is still routed to this node.
     AwayFrom(Node),
     At(Node),
+    /// As `At`, with `ASKING` before it.
     Asking(Node),
 }
 
@@ -60,30 +78,30 @@ impl<'a> Dispatch<'a> {
         let mut replies = Replies::failed(self.batch.len(), Error::Cancelled);
         let mut round: Round =
             (0..self.batch.len()).map(|index| Pending { index, target: Target::Routed, hops: 0 }).collect();
-        let mut pause = FIRST_PAUSE;
+        let mut backoff = Backoff::new(FIRST_PAUSE, LONGEST_PAUSE);
         while !round.is_empty() {
-            round = self.play(&round, &mut replies)?;
+            round = self.run_round(&round, &mut replies)?;
             if round.is_empty() {
                 break;
             }
             let must_pause = std::mem::take(&mut self.must_pause);
-            if Instant::now() + if must_pause { pause * 2 } else { Duration::ZERO } >= self.deadline {
+            let pause = if must_pause { clock::duration(backoff.next_pause()) } else { Duration::ZERO };
+            if Instant::now() + pause * 2 >= self.deadline {
                 break;
             }
             if must_pause {
                 wait::sleep(pause)?;
-                pause = LONGEST_PAUSE.min(pause * 2);
             }
             round.sort_unstable_by_key(|pending| pending.index);
         }
         Ok(replies)
     }
 
-    /// Returns the next round.
-    fn play(&mut self, round: &[Pending], replies: &mut Replies) -> Result<Round> {
+    /// Returns the commands to retry.
+    fn run_round(&mut self, round: &[Pending], replies: &mut Replies) -> Result<Round> {
         let routes = match self.destination {
-            Destination::ByKey(topology) => topology.routes(self.deadline)?,
-            Destination::Fixed(node) => Routes::One(node),
+            Destination::ByKey(router) => router.routes(self.deadline)?,
+            Destination::Node(node) => Routes::One(node),
         };
         let mut exchanges = SmallVec::<[Exchange<'a>; 1]>::new();
         for &Pending { index, target, .. } in round {
@@ -105,11 +123,11 @@ impl<'a> Dispatch<'a> {
         let mut next = Round::new();
         for exchange in &mut exchanges {
             let node = exchange.node;
-            exchange.deliver(replies, |index, trouble| {
+            exchange.deliver(replies, |index, failure| {
                 let hops = round[round.partition_point(|pending| pending.index < index)].hops;
-                let target = match trouble {
-                    Ok(text) => self.after_error(node, text, hops),
-                    Err(lost) => self.after_silence(node, lost, self.batch.retry(index)),
+                let target = match failure {
+                    Ok(error) => self.after_error(node, error, hops),
+                    Err(unanswered) => self.after_no_reply(node, unanswered, self.batch.retry(index)),
                 };
                 // Waiting for a slot to move is bounded by the deadline instead.
                 let hops = if matches!(target, Some(Target::Routed)) { 0 } else { hops + 1 };
@@ -123,44 +141,46 @@ impl<'a> Dispatch<'a> {
         Ok(next)
     }
 
-    fn after_error(&mut self, node: Node, text: &[u8], hops: u8) -> Option<Target> {
-        let mut words = text.split(|&byte| byte == b' ');
-        let code = words.next()?;
-        if code == b"NOSCRIPT" {
+    /// Where to retry a command that `node` answered with `error`, if anywhere.
+    fn after_error(&mut self, node: Node, error: ServerError, hops: u8) -> Option<Target> {
+        let kind = error.kind()?;
+        if kind == Kind::NoScript {
             return Some(Target::At(node));
         }
-        let Destination::ByKey(topology) = self.destination else { return None };
-        match code {
-            b"MOVED" => {
-                topology.doubt();
+        let Destination::ByKey(router) = self.destination else { return None };
+        let redirection = || router.redirection(node, RedisError::from(error).redirect_node()?.0);
+        match kind {
+            Kind::Moved => {
+                router.request_refresh();
                 self.must_pause |= hops >= 2;
-                topology.redirection(node, words.nth(1)?).map(Target::At)
+                redirection().map(Target::At)
             }
-            b"ASK" => topology.redirection(node, words.nth(1)?).map(Target::Asking),
-            b"TRYAGAIN" => {
+            Kind::Ask => redirection().map(Target::Asking),
+            Kind::TryAgain => {
                 self.must_pause = true;
                 Some(Target::Routed)
             }
-            // A new connection may find a host's name pointing at the new primary.
-            b"READONLY" if !topology.can_change() => (hops == 0).then_some(Target::At(node)),
-            b"READONLY" | b"CLUSTERDOWN" | b"MASTERDOWN" => {
-                topology.doubt();
+            // A new connection may find the host's name pointing at the new primary.
+            Kind::ReadOnly if !router.can_change() => (hops == 0).then_some(Target::At(node)),
+            Kind::ReadOnly | Kind::ClusterDown | Kind::MasterDown => {
+                router.request_refresh();
                 Some(Target::AwayFrom(node))
             }
             _ => None,
         }
     }
 
-    fn after_silence(&self, node: Node, lost: Unanswered, retry: Retry) -> Option<Target> {
+    /// Where to retry a command that got no reply from `node`, if anywhere.
+    fn after_no_reply(&self, node: Node, unanswered: Unanswered, retry: Retry) -> Option<Target> {
         let target = match self.destination {
-            _ if lost.was_stale => Some(Target::At(node)),
-            // While a breaker is open, the host's routine check looks for a new primary.
-            Destination::ByKey(topology) if topology.can_change() && lost.was_tried => {
-                topology.doubt();
+            _ if unanswered.was_stale => Some(Target::At(node)),
+            // While a breaker is open, the refresh that runs every second looks for a new primary.
+            Destination::ByKey(router) if router.can_change() && unanswered.was_tried => {
+                router.request_refresh();
                 Some(Target::AwayFrom(node))
             }
             _ => None,
         };
-        target.filter(|_| retry == Retry::Safe || !lost.may_have_run)
+        target.filter(|_| retry == Retry::Safe || !unanswered.may_have_run)
     }
 }

@@ -27,6 +27,7 @@ struct Item {
     args: Range<usize>,
 }
 
+/// The items of one call of the script.
 #[derive(Default)]
 pub(super) struct Chunk {
     items: Vec<usize>,
@@ -92,6 +93,29 @@ impl Items {
         batch
     }
 
+    /// Gives each item its element of its chunk's reply.
+    pub(super) fn replies(&self, chunks: &[Chunk], by_chunk: &Replies) -> Replies {
+        let mut by_item = Replies::failed(self.len(), Error::Cancelled);
+        for (chunk, reply) in chunks.iter().zip(by_chunk.iter()) {
+            let mut elements = reply.and_then(|reply| reply.array()).and_then(|elements| {
+                if elements.len() == chunk.items.len() {
+                    return Ok(elements);
+                }
+                Err(Error::Refused(format!(
+                    "a script answered {} of {} items",
+                    elements.len(),
+                    chunk.items.len()
+                )))
+            });
+            for &index in &chunk.items {
+                let frame =
+                    elements.as_mut().map(|elements| elements.next_frame().expect("they were counted"));
+                by_item.set_copy(index, frame.map_err(|error| error.clone()));
+            }
+        }
+        by_item
+    }
+
     fn store(&mut self, parts: &[&[u8]]) -> Range<usize> {
         for part in parts {
             self.parts.push(self.bytes.len()..self.bytes.len() + part.len());
@@ -103,26 +127,4 @@ impl Items {
     fn read(&self, parts: &Range<usize>) -> impl Iterator<Item = &[u8]> {
         self.parts[parts.clone()].iter().map(|part| &self.bytes[part.clone()])
     }
-}
-
-/// Gives each item its element of its chunk's reply.
-pub(super) fn spread(items: &Items, chunks: &[Chunk], by_chunk: &Replies) -> Replies {
-    let mut by_item = Replies::failed(items.len(), Error::Cancelled);
-    for (chunk, reply) in chunks.iter().zip(by_chunk.iter()) {
-        let mut elements = reply.and_then(|reply| reply.array()).and_then(|elements| {
-            if elements.len() == chunk.items.len() {
-                return Ok(elements);
-            }
-            Err(Error::Refused(format!(
-                "a script answered {} of {} items",
-                elements.len(),
-                chunk.items.len()
-            )))
-        });
-        for &index in &chunk.items {
-            let frame = elements.as_mut().map(|elements| elements.next_frame().expect("they were counted"));
-            by_item.set_copy(index, frame.map_err(|error| error.clone()));
-        }
-    }
-    by_item
 }

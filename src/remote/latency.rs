@@ -15,7 +15,7 @@ const FIRST_BOUND_LOG: u32 = 6;
 const BUCKETS: usize = 18;
 const SLOW: Duration = Duration::from_millis(1);
 const SLOWEST_KEPT: usize = 8;
-/// After this long, a slow call gives its place to any other.
+/// After this long, a slow call gives its slot to any other.
 const SLOW_CALL_LIFE: Millis = 600_000;
 /// Room for a command's name, a space, and the start of its key.
 const LABEL_WORDS: usize = 12;
@@ -43,7 +43,7 @@ pub struct SlowCall {
 
 shared_struct! {
     /// Written without a lock. The checksum exposes a write that was torn or cut short.
-    struct Place {
+    struct SlowCallSlot {
         micros: AtomicU64,
         ended_at: AtomicU64,
         commands: AtomicU64,
@@ -57,7 +57,7 @@ shared_struct! {
     pub struct Timings {
         micros: AtomicU64,
         buckets: [AtomicU64; BUCKETS],
-        slowest: [Place; SLOWEST_KEPT],
+        slowest: [SlowCallSlot; SLOWEST_KEPT],
     }
 }
 
@@ -81,8 +81,12 @@ impl Timings {
         let buckets: Vec<_> =
             (0..BUCKETS).map(|bucket| (bound(bucket), self.buckets[bucket].load(Relaxed))).collect();
         let now = clock::unix_now();
-        let mut slowest: Vec<_> =
-            self.slowest.iter().filter(|place| place.weight(now) > 0).filter_map(Place::read).collect();
+        let mut slowest: Vec<_> = self
+            .slowest
+            .iter()
+            .filter(|slot| slot.recent_micros(now) > 0)
+            .filter_map(SlowCallSlot::read)
+            .collect();
         slowest.sort_by(|one, other| other.seconds.total_cmp(&one.seconds));
         let calls = buckets.iter().map(|(_, count)| count).sum();
         Latency { buckets, calls, seconds: self.micros.load(Relaxed) as f64 / 1e6, slowest }
@@ -91,8 +95,8 @@ impl Timings {
     #[cold]
     fn record_slow(&self, micros: u64, batch: &Batch) {
         let now = clock::unix_now();
-        let least = self.slowest.iter().min_by_key(|place| place.weight(now)).expect("there are places");
-        if micros <= least.weight(now) {
+        let least = self.slowest.iter().min_by_key(|slot| slot.recent_micros(now)).expect("there are slots");
+        if micros <= least.recent_micros(now) {
             return;
         }
         let mut label = [batch.name_of(0), b" ", batch.route_key(0)].concat();
@@ -108,8 +112,8 @@ impl Timings {
     }
 }
 
-impl Place {
-    fn weight(&self, now: Millis) -> u64 {
+impl SlowCallSlot {
+    fn recent_micros(&self, now: Millis) -> u64 {
         if now.abs_diff(self.ended_at.load(Relaxed)) < SLOW_CALL_LIFE { self.micros.load(Relaxed) } else { 0 }
     }
 

@@ -1,186 +1,197 @@
-//! Lets the coroutines of a worker share round trips.
+//! Automatic pipelining: the coroutines of a worker share round trips.
 //!
-//! A call that finds its node idle goes at once. Otherwise it waits for the event loop's next
-//! turn, and all that gathered by then leave as one pipeline. A pilot coroutine of its own flies
-//! that, so cancelling a caller harms no other. No thread is involved, and each node has its own
-//! lane, so a silent one delays nobody else.
+//! A call that finds its node idle is sent at once. Otherwise it is queued until the event loop's
+//! next turn, and all the calls queued by then are sent as one batch. A sender coroutine of its
+//! own does that, so cancelling one caller harms no other. No thread is involved, and each node
+//! has its own pipeline, so a silent node delays only its own calls.
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
+use std::time::{Duration, Instant};
 
+use super::dispatch::{self, Destination, Router};
 use super::{Batch, Node, Replies};
 use crate::error::{Error, Result};
 use crate::os;
 use crate::wait::{self, Scheduler};
 
-/// For each lane, and so the most connections that small calls open to a node.
-const MOST_IN_THE_AIR: usize = 8;
+/// For each pipeline, and so the most connections that small calls open to a node.
+const MOST_IN_FLIGHT: usize = 8;
 
-/// A larger batch gains nothing from company, and would hold it up.
-const LARGEST_PASSENGER: usize = 64 << 10;
+/// In bytes. A larger batch gains nothing from sharing a round trip, and would delay the others.
+const LARGEST_SHARED: usize = 64 << 10;
 
-/// Runs a batch for a lane.
-pub trait Carrier {
-    fn carry(&self, batch: &Batch) -> Replies;
+struct Pipeline {
+    router: &'static dyn Router,
+    timeout: Duration,
+    queued: RefCell<Vec<Rc<QueuedCall>>>,
+    in_flight: Cell<usize>,
+    /// Whether a sender is about to take the queued calls.
+    has_sender: Cell<bool>,
 }
 
-struct Lane {
-    carrier: &'static dyn Carrier,
-    waiting: RefCell<Vec<Rc<Seat>>>,
-    in_the_air: Cell<usize>,
-    /// Whether a pilot is about to take those who are waiting.
-    is_boarding: Cell<bool>,
-}
-
-struct Seat {
+struct QueuedCall {
     coroutine: i64,
     batch: Batch,
-    state: Cell<SeatState>,
+    state: Cell<CallState>,
 }
 
 #[derive(Default)]
-enum SeatState {
+enum CallState {
     Waiting,
-    Landed(Replies),
-    /// No coroutine could be started, so the caller must go by itself.
-    Stranded,
+    Answered(Replies),
+    /// No sender could be started, so the caller must send its own batch.
+    NoSender,
+    /// The caller has returned or was cancelled.
     #[default]
-    Left,
+    Gone,
 }
 
-/// The count of forks, the carrier's address, and the node unless the batch is for several.
-type LaneName = (u32, usize, Option<Node>);
+/// The count of forks, the router's address, and the node unless the batch is for several.
+type PipelineId = (u32, usize, Option<Node>);
 
 thread_local! {
-    static LANES: RefCell<HashMap<LaneName, &'static Lane>> = RefCell::default();
+    static PIPELINES: RefCell<HashMap<PipelineId, &'static Pipeline>> = RefCell::default();
 }
 
 pub fn run(
-    carrier: &'static dyn Carrier,
+    router: &'static dyn Router,
+    timeout: Duration,
     node: Option<Node>,
     batch: &Batch,
     (scheduler, coroutine): (&'static dyn Scheduler, i64),
 ) -> Result<Replies> {
-    if batch.wire().len() > LARGEST_PASSENGER {
-        return Ok(carrier.carry(batch));
+    let pipeline = Pipeline::of(router, timeout, node);
+    if batch.wire().len() > LARGEST_SHARED {
+        return Ok(pipeline.send(batch));
     }
-    let lane = Lane::of(carrier, node);
-    if lane.in_the_air.get() == 0 && !lane.is_boarding.get() {
-        let replies = lane.carry(batch);
-        return lane.look_after_waiting(scheduler).map(|()| replies);
+    if pipeline.in_flight.get() == 0 && !pipeline.has_sender.get() {
+        let replies = pipeline.send_counted(batch);
+        return pipeline.hand_over_queued(scheduler).map(|()| replies);
     }
-    if !lane.find_pilot(scheduler)? {
-        return Ok(carrier.carry(batch));
+    if !pipeline.ensure_sender(scheduler)? {
+        return Ok(pipeline.send(batch));
     }
-    let seat = Rc::new(Seat { coroutine, batch: batch.clone(), state: Cell::new(SeatState::Waiting) });
-    lane.waiting.borrow_mut().push(Rc::clone(&seat));
+    let call = Rc::new(QueuedCall { coroutine, batch: batch.clone(), state: Cell::new(CallState::Waiting) });
+    pipeline.queued.borrow_mut().push(Rc::clone(&call));
     loop {
         let parked = scheduler.suspend();
-        let state = seat.state.take();
+        let state = call.state.take();
         parked?;
         match state {
-            SeatState::Landed(replies) => return Ok(replies),
-            SeatState::Stranded => return Ok(carrier.carry(batch)),
-            _ => seat.state.set(SeatState::Waiting),
+            CallState::Answered(replies) => return Ok(replies),
+            CallState::NoSender => return Ok(pipeline.send(batch)),
+            _ => call.state.set(CallState::Waiting),
         }
     }
 }
 
-impl Lane {
-    fn of(carrier: &'static dyn Carrier, node: Option<Node>) -> &'static Self {
-        let name = (os::fork_count(), std::ptr::from_ref(carrier).addr(), node);
-        let new =
-            || Self { carrier, waiting: RefCell::default(), in_the_air: 0.into(), is_boarding: false.into() };
-        LANES.with_borrow_mut(|lanes| *lanes.entry(name).or_insert_with(|| Box::leak(Box::new(new()))))
+impl Pipeline {
+    fn of(router: &'static dyn Router, timeout: Duration, node: Option<Node>) -> &'static Self {
+        let id = (os::fork_count(), std::ptr::from_ref(router).addr(), node);
+        let new = || Self {
+            router,
+            timeout,
+            queued: RefCell::default(),
+            in_flight: 0.into(),
+            has_sender: false.into(),
+        };
+        PIPELINES.with_borrow_mut(|all| *all.entry(id).or_insert_with(|| Box::leak(Box::new(new()))))
     }
 
-    fn carry(&self, batch: &Batch) -> Replies {
-        self.in_the_air.update(|count| count + 1);
-        let replies = self.carrier.carry(batch);
-        self.in_the_air.update(|count| count - 1);
+    fn send(&self, batch: &Batch) -> Replies {
+        dispatch::run(Destination::ByKey(self.router), batch, Instant::now() + self.timeout)
+    }
+
+    /// Calls that come meanwhile are queued, so the caller must see to them afterwards.
+    fn send_counted(&self, batch: &Batch) -> Replies {
+        self.in_flight.update(|count| count + 1);
+        let replies = self.send(batch);
+        self.in_flight.update(|count| count - 1);
         replies
     }
 
-    /// Whether somebody will take a caller that waits: a new pilot, or the next flight to end.
-    fn find_pilot(&'static self, scheduler: &'static dyn Scheduler) -> Result<bool> {
-        if self.is_boarding.get() || self.in_the_air.get() >= MOST_IN_THE_AIR {
+    /// Whether a queued call will be sent: by a new sender, or after the next batch in flight ends.
+    fn ensure_sender(&'static self, scheduler: &'static dyn Scheduler) -> Result<bool> {
+        if self.has_sender.get() || self.in_flight.get() >= MOST_IN_FLIGHT {
             return Ok(true);
         }
-        scheduler.spawn(Box::new(move || self.pilot(scheduler)))?;
-        Ok(self.is_boarding.get())
+        scheduler.spawn(Box::new(move || self.run_sender(scheduler)))?;
+        Ok(self.has_sender.get())
     }
 
-    fn look_after_waiting(&'static self, scheduler: &'static dyn Scheduler) -> Result<()> {
-        if self.waiting.borrow().is_empty() || self.find_pilot(scheduler)? {
+    /// Gives the queued calls to a sender, or else back to their callers.
+    fn hand_over_queued(&'static self, scheduler: &'static dyn Scheduler) -> Result<()> {
+        if self.queued.borrow().is_empty() || self.ensure_sender(scheduler)? {
             return Ok(());
         }
-        self.waiting.take().iter().try_for_each(|seat| seat.wake(SeatState::Stranded, scheduler))
+        self.queued.take().iter().try_for_each(|call| call.wake(CallState::NoSender, scheduler))
     }
 
-    fn pilot(&'static self, scheduler: &'static dyn Scheduler) -> Result<()> {
-        self.is_boarding.set(true);
-        unless_fatal(wait::next_turn())?;
-        while self.fly(scheduler)? {}
+    fn run_sender(&'static self, scheduler: &'static dyn Scheduler) -> Result<()> {
+        self.has_sender.set(true);
+        only_fatal(wait::next_turn())?;
+        while self.send_queued(scheduler)? {}
         Ok(())
     }
 
-    /// Takes those who are waiting there and back. Returns whether it is to take the next lot too.
-    fn fly(&'static self, scheduler: &'static dyn Scheduler) -> Result<bool> {
-        self.is_boarding.set(false);
-        let mut seats = self.waiting.take();
-        seats.retain(|seat| seat.is_waiting());
-        if seats.is_empty() {
+    /// Sends the queued calls and wakes their callers. Returns whether this sender takes the next too.
+    fn send_queued(&'static self, scheduler: &'static dyn Scheduler) -> Result<bool> {
+        self.has_sender.set(false);
+        let mut calls = self.queued.take();
+        calls.retain(|call| call.is_waiting());
+        if calls.is_empty() {
             return Ok(false);
         }
         let mut all = Batch::new();
-        seats.iter().for_each(|seat| all.append(&seat.batch));
-        let replies = self.carry(&all);
+        calls.iter().for_each(|call| all.append(&call.batch));
+        let replies = self.send_counted(&all);
 
-        // Those who call again as soon as they are answered need no new pilot.
-        let mut takes_next = !self.is_boarding.replace(true);
+        // Callers that call again as soon as they are woken need no new sender.
+        let mut takes_next = !self.has_sender.replace(true);
         let mut start = 0;
-        for (position, seat) in seats.iter().enumerate() {
-            // One that is left alone does better with none.
-            if takes_next && position + 1 == seats.len() && self.waiting.borrow().is_empty() {
+        for (position, call) in calls.iter().enumerate() {
+            // If no other has called again, the last caller is faster sending its next call itself.
+            if takes_next && position + 1 == calls.len() && self.queued.borrow().is_empty() {
                 takes_next = false;
-                self.is_boarding.set(false);
+                self.has_sender.set(false);
             }
-            let mut own = Replies::failed(seat.batch.len(), Error::Cancelled);
+            let mut own = Replies::failed(call.batch.len(), Error::Cancelled);
             for index in 0..own.len() {
-                own.set_copy(index, replies.frame(start + index).map_err(not_the_callers));
+                own.set_copy(index, replies.frame(start + index).map_err(error_for_caller));
             }
             start += own.len();
-            seat.wake(SeatState::Landed(own), scheduler)?;
+            call.wake(CallState::Answered(own), scheduler)?;
         }
         Ok(takes_next)
     }
 }
 
-impl Seat {
-    fn wake(&self, outcome: SeatState, scheduler: &dyn Scheduler) -> Result<()> {
+impl QueuedCall {
+    fn wake(&self, outcome: CallState, scheduler: &dyn Scheduler) -> Result<()> {
         if !self.is_waiting() {
             return Ok(());
         }
         self.state.set(outcome);
-        unless_fatal(scheduler.resume(self.coroutine))
+        only_fatal(scheduler.resume(self.coroutine))
     }
 
     fn is_waiting(&self) -> bool {
         let state = self.state.take();
-        let is_waiting = matches!(state, SeatState::Waiting);
+        let is_waiting = matches!(state, CallState::Waiting);
         self.state.set(state);
         is_waiting
     }
 }
 
-/// A pilot that is cancelled must still see to its passengers.
-fn unless_fatal(outcome: Result<()>) -> Result<()> {
+/// Drops any other error: a sender that is cancelled must still wake its callers.
+fn only_fatal(outcome: Result<()>) -> Result<()> {
     if outcome == Err(Error::Fatal) { outcome } else { Ok(()) }
 }
 
-/// The application may cancel a pilot, which does not cancel its passengers.
-fn not_the_callers(error: Error) -> Error {
+/// If the application cancels a sender, its callers see an outage: they were not cancelled.
+fn error_for_caller(error: Error) -> Error {
     if error.is_store_trouble() {
         error
     } else {

@@ -1,6 +1,8 @@
-//! The addresses and nodes that any process of this host has used, and how they fare. No I/O.
+//! The addresses and nodes that any process of this host has used, with their latency and breakers.
 
 use std::collections::BTreeMap;
+
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::breaker::Breaker;
 use super::latency::Timings;
@@ -28,9 +30,17 @@ pub(super) fn timings(segment: &Segment, address: &Address) -> Result<&'static T
     segment.region("latency", identity)
 }
 
-pub(super) fn breaker(segment: &Segment, name: &[u8], endpoint: &Endpoint) -> Result<&'static Breaker> {
-    BREAKERS.list(segment, name, [name, label(endpoint.to_string().as_bytes()).as_bytes()]);
-    segment.region("breaker", name)
+/// Addresses with other settings get other breakers: a short timeout or a wrong certificate in one
+/// must not stop the calls of the rest.
+pub(super) fn breaker(segment: &Segment, address: &Address, endpoint: &Endpoint) -> Result<&'static Breaker> {
+    let options = address.options();
+    let settings = (
+        (options.timeout, options.connect_timeout, options.breaker_failures, options.breaker_cool_down),
+        (address.uses_tls, &options.tls),
+    );
+    let name = format!("{endpoint} {:x}", xxh3_64(format!("{settings:?}").as_bytes())).into_bytes();
+    BREAKERS.list(segment, &name, [&name, label(endpoint.to_string().as_bytes()).as_bytes()]);
+    segment.region("breaker", &name)
 }
 
 pub fn addresses(segment: &Segment) -> Result<Vec<AddressStatus>> {

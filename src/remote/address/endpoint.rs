@@ -1,10 +1,10 @@
-//! One server's place on the network.
+//! One server's host and port, or its socket's path.
 
 use std::fmt;
 use std::net::Ipv6Addr;
 use std::path::PathBuf;
 
-use super::bad;
+use super::text::bad;
 use crate::error::Result;
 
 const LONGEST_HOST: usize = 253;

@@ -4,15 +4,18 @@
 
 mod endpoint;
 mod options;
+mod text;
 
 use std::fmt;
 
 use percent_encoding::percent_decode_str;
 
 pub use self::endpoint::Endpoint;
+use self::options::Credentials;
 pub use self::options::Options;
+use self::text::{bad, decoded};
 use crate::clock::Millis;
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 const LONGEST: usize = 64 << 10;
 const MOST_SERVERS: usize = 1024;
@@ -20,7 +23,7 @@ const REDIS_PORT: u16 = 6379;
 const SENTINEL_PORT: u16 = 26379;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Layout {
+pub enum TopologyKind {
     Single,
     Sentinel {
         service: String,
@@ -32,21 +35,9 @@ pub enum Layout {
     },
 }
 
-#[derive(Clone, Default, PartialEq, Eq)]
-pub struct Credentials {
-    pub user: Option<Vec<u8>>,
-    pub password: Option<Vec<u8>>,
-}
-
-impl fmt::Debug for Credentials {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("Credentials(..)")
-    }
-}
-
 #[derive(Debug, Clone)]
 pub struct Address {
-    pub(super) layout: Layout,
+    pub(super) kind: TopologyKind,
     /// The server, the sentinels, the cluster's seeds or the ring's nodes.
     pub(super) servers: Vec<Endpoint>,
     pub(super) uses_tls: bool,
@@ -62,9 +53,9 @@ impl Address {
         }
         let (scheme, rest) = dsn.trim().split_once("://").unwrap_or_default();
         let scheme = scheme.to_ascii_lowercase();
-        let (transport, kind) = scheme.split_once('+').unwrap_or((&scheme, "single"));
+        let (transport, variant) = scheme.split_once('+').unwrap_or((&scheme, "single"));
         if !matches!(
-            (transport, kind),
+            (transport, variant),
             ("unix", "single") | ("redis" | "rediss", "single" | "sentinel" | "cluster" | "ring")
         ) {
             return Err(bad(
@@ -85,22 +76,22 @@ impl Address {
         options.credentials = Credentials { user: given(user), password: given(password) };
 
         let mut segments = path.split('/').filter(|segment| !segment.is_empty());
-        let (layout, servers) = match (transport, kind) {
+        let (kind, servers) = match (transport, variant) {
             ("unix", _) if hosts.is_empty() && path.len() > 1 => {
-                (Layout::Single, vec![Endpoint::unix(&decoded(path)?)?])
+                (TopologyKind::Single, vec![Endpoint::unix(&decoded(path)?)?])
             }
             ("unix", _) => return Err(bad("a socket's path is absolute, as in unix:///run/redis.sock")),
             (_, "single") if hosts.contains(',') => {
                 return Err(bad("several servers need redis+cluster://, redis+ring:// or redis+sentinel://"));
             }
-            (_, "single") => (Layout::Single, endpoints(hosts, REDIS_PORT)?),
-            (_, "cluster") => (Layout::Cluster, endpoints(hosts, REDIS_PORT)?),
+            (_, "single") => (TopologyKind::Single, endpoints(hosts, REDIS_PORT)?),
+            (_, "cluster") => (TopologyKind::Cluster, endpoints(hosts, REDIS_PORT)?),
             (_, "ring") => ring(hosts)?,
             _ => {
                 let service = segments
                     .next()
                     .ok_or(bad("Sentinel needs a service, as in redis+sentinel://host/mymaster"))?;
-                (Layout::Sentinel { service: decoded(service)? }, endpoints(hosts, SENTINEL_PORT)?)
+                (TopologyKind::Sentinel { service: decoded(service)? }, endpoints(hosts, SENTINEL_PORT)?)
             }
         };
         if transport != "unix" {
@@ -110,25 +101,28 @@ impl Address {
             }
         }
         let uses_tls = transport == "rediss";
-        options.read(query, &layout, uses_tls)?;
+        options.read(query, uses_tls, variant == "sentinel")?;
+        if options.database != 0 && variant == "cluster" {
+            return Err(bad("a cluster has only database 0"));
+        }
 
         let mut listed: Vec<_> = servers.iter().map(Endpoint::to_string).collect();
         let mut tail = String::new();
-        match &layout {
-            Layout::Ring { names } => {
+        match &kind {
+            TopologyKind::Ring { names } => {
                 let named = listed.iter_mut().zip(names).filter(|(server, name)| server != name);
                 named.for_each(|(server, name)| *server = format!("{name}={server}"));
             }
-            Layout::Sentinel { service } => tail = format!("/{service}"),
-            Layout::Single | Layout::Cluster => {}
+            TopologyKind::Sentinel { service } => tail = format!("/{service}"),
+            TopologyKind::Single | TopologyKind::Cluster => {}
         }
         if options.database != 0 {
             tail += &format!("{}{}", if transport == "unix" { "?db=" } else { "/" }, options.database);
         }
         let shown = format!("{scheme}://{}{tail}", listed.join(","));
         listed.sort();
-        let identity = format!("{kind} {}{tail}", listed.join(",")).into_bytes();
-        Ok(Self { layout, servers, uses_tls, options, shown, identity })
+        let identity = format!("{variant} {}{tail}", listed.join(",")).into_bytes();
+        Ok(Self { kind, servers, uses_tls, options, shown, identity })
     }
 
     /// The same for all addresses of one data set, whatever their credentials and options.
@@ -145,13 +139,13 @@ impl Address {
         self.options.outage_grace
     }
 
-    /// Whether the primaries are whoever Sentinel or the cluster says they are.
+    /// Whether the primaries are found by asking Sentinel or the cluster.
     pub fn is_discovered(&self) -> bool {
-        matches!(self.layout, Layout::Sentinel { .. } | Layout::Cluster)
+        matches!(self.kind, TopologyKind::Sentinel { .. } | TopologyKind::Cluster)
     }
 
     pub fn is_cluster(&self) -> bool {
-        self.layout == Layout::Cluster
+        self.kind == TopologyKind::Cluster
     }
 }
 
@@ -166,7 +160,7 @@ fn endpoints(hosts: &str, default_port: u16) -> Result<Vec<Endpoint>> {
     list(hosts)?.map(|host| Endpoint::parse(host, default_port)).collect()
 }
 
-fn ring(hosts: &str) -> Result<(Layout, Vec<Endpoint>)> {
+fn ring(hosts: &str) -> Result<(TopologyKind, Vec<Endpoint>)> {
     let (mut names, mut servers) = (Vec::new(), Vec::new());
     for node in list(hosts)? {
         let (name, host) = node.split_once('=').map_or((None, node), |(name, host)| (Some(name), host));
@@ -178,7 +172,7 @@ fn ring(hosts: &str) -> Result<(Layout, Vec<Endpoint>)> {
         names.push(name);
         servers.push(server);
     }
-    Ok((Layout::Ring { names }, servers))
+    Ok((TopologyKind::Ring { names }, servers))
 }
 
 fn list(hosts: &str) -> Result<impl Iterator<Item = &str>> {
@@ -186,13 +180,4 @@ fn list(hosts: &str) -> Result<impl Iterator<Item = &str>> {
         return Err(bad(format_args!("it lists more than {MOST_SERVERS} servers")));
     }
     Ok(hosts.split(',').map(str::trim))
-}
-
-fn decoded(text: &str) -> Result<String> {
-    let text = percent_decode_str(text).decode_utf8().ok().filter(|text| !text.contains(char::is_control));
-    text.map(String::from).ok_or_else(|| bad("names and paths must be printable UTF-8"))
-}
-
-fn bad(cause: impl fmt::Display) -> Error {
-    Error::invalid(format!("invalid Redis address: {cause}"))
 }

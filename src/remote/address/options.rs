@@ -1,11 +1,12 @@
 //! The query part of an address.
 
+use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use percent_encoding::percent_decode_str;
 
-use super::{Credentials, Layout, bad, decoded};
+use super::text::{bad, decoded};
 use crate::clock::{self, Millis};
 use crate::error::Result;
 
@@ -43,6 +44,18 @@ pub struct Options {
     pub(in crate::remote) tls: TlsOptions,
 }
 
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Credentials {
+    pub user: Option<Vec<u8>>,
+    pub password: Option<Vec<u8>>,
+}
+
+impl fmt::Debug for Credentials {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("Credentials(..)")
+    }
+}
+
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct TlsOptions {
     /// Trusted in place of the system's authorities.
@@ -70,7 +83,7 @@ impl Default for Options {
 }
 
 impl Options {
-    pub(super) fn read(&mut self, query: &str, layout: &Layout, uses_tls: bool) -> Result<()> {
+    pub(super) fn read(&mut self, query: &str, uses_tls: bool, is_sentinel: bool) -> Result<()> {
         for (index, pair) in query.split('&').filter(|pair| !pair.is_empty()).enumerate() {
             let (name, value) = pair.split_once('=').unwrap_or((pair, ""));
             if !NAMES.contains(&name) {
@@ -83,7 +96,7 @@ impl Options {
             if name.starts_with("tls_") && !uses_tls {
                 return Err(bad(format_args!("{name} needs an address that starts with rediss")));
             }
-            if name.starts_with("sentinel_") && !matches!(layout, Layout::Sentinel { .. }) {
+            if name.starts_with("sentinel_") && !is_sentinel {
                 return Err(bad(format_args!("{name} needs a Sentinel address")));
             }
             self.set(name, value)?;
@@ -94,24 +107,21 @@ impl Options {
         if self.tls.key.is_some() && self.tls.cert.is_none() {
             return Err(bad("tls_key needs tls_cert"));
         }
-        if self.database != 0 && *layout == Layout::Cluster {
-            return Err(bad("a cluster has only database 0"));
-        }
         Ok(())
     }
 
     fn set(&mut self, name: &str, value: &str) -> Result<()> {
         let bytes = || Some(percent_decode_str(value).collect());
         match name {
-            "timeout" => self.timeout = clock::duration(span(name, value, false)?),
-            "connect_timeout" => self.connect_timeout = clock::duration(span(name, value, false)?),
+            "timeout" => self.timeout = clock::duration(millis(name, value, false)?),
+            "connect_timeout" => self.connect_timeout = clock::duration(millis(name, value, false)?),
             "db" => self.database = database(value)?,
             "breaker_failures" => {
                 self.breaker_failures =
                     value.parse().map_err(|_| bad("breaker_failures is a whole number from 0"))?;
             }
-            "breaker_cool_down" => self.breaker_cool_down = span(name, value, false)?,
-            "outage_grace" => self.outage_grace = span(name, value, true)?,
+            "breaker_cool_down" => self.breaker_cool_down = millis(name, value, false)?,
+            "outage_grace" => self.outage_grace = millis(name, value, true)?,
             "tls_ca" => self.tls.ca = Some(decoded(value)?.into()),
             "tls_cert" => self.tls.cert = Some(decoded(value)?.into()),
             "tls_key" => self.tls.key = Some(decoded(value)?.into()),
@@ -128,7 +138,7 @@ pub(super) fn database(text: &str) -> Result<u32> {
     text.parse().map_err(|_| bad("a database is a whole number from 0"))
 }
 
-fn span(name: &str, value: &str, may_be_zero: bool) -> Result<Millis> {
+fn millis(name: &str, value: &str, may_be_zero: bool) -> Result<Millis> {
     match value.parse::<f64>() {
         Ok(seconds) if seconds <= MOST_SECONDS && (seconds > 0.0 || (may_be_zero && seconds == 0.0)) => {
             Ok(clock::from_seconds(seconds))

@@ -8,72 +8,57 @@ use std::time::{Duration, Instant};
 use super::stream::Stream;
 use crate::os::readiness::Interest;
 use crate::os::socket::Socket;
-use crate::remote::Script;
 use crate::remote::protocol::{Framer, error_text};
-
-/// Commands that must succeed before any other is sent: one sent behind a failed `SELECT` would
-/// run in the wrong database.
-#[derive(Default)]
-pub struct Greeting {
-    pub wire: Vec<u8>,
-    pub replies: usize,
-}
-
-pub struct Opening {
-    /// The host's other addresses, last first.
-    pub fallbacks: Vec<SocketAddr>,
-    pub greeting: Greeting,
-    pub deadline: Instant,
-    /// The limit on a blocking read once the connection is open.
-    pub timeout: Duration,
-}
-
-struct Progress {
-    opening: Opening,
-    is_connected: bool,
-    inbox: Vec<u8>,
-    framer: Framer,
-    framed: usize,
-}
+use crate::remote::{Batch, Script};
 
 pub struct Connection {
     pub stream: Stream,
     /// Scripts that the server has been sent in full on this connection.
     pub known_scripts: Vec<&'static Script>,
-    progress: Option<Box<Progress>>,
+    /// `None` once the connection is open.
+    handshake: Option<Box<Handshake>>,
+}
+
+/// The steps before a connection is open: TCP, TLS, and the setup commands `AUTH` and `SELECT`.
+///
+/// Nothing is pipelined behind those: after a failed `SELECT` it would run in the wrong database.
+pub struct Handshake {
+    /// The host's other addresses, last first.
+    fallbacks: Vec<SocketAddr>,
+    deadline: Instant,
+    /// The limit on a blocking read once the connection is open.
+    timeout: Duration,
+    is_connected: bool,
+    unsent: Vec<u8>,
+    unanswered: usize,
+    inbox: Vec<u8>,
+    framer: Framer,
 }
 
 impl Connection {
-    pub fn new(stream: Stream, opening: Opening) -> Self {
-        let progress = Progress {
-            opening,
-            is_connected: false,
-            inbox: Vec::new(),
-            framer: Framer::default(),
-            framed: 0,
-        };
-        Self { stream, known_scripts: Vec::new(), progress: Some(Box::new(progress)) }
+    pub fn new(stream: Stream, handshake: Handshake) -> Self {
+        Self { stream, known_scripts: Vec::new(), handshake: Some(Box::new(handshake)) }
     }
 
     /// When connecting must have ended, if it has not yet.
-    pub fn opening_deadline(&self) -> Option<Instant> {
-        self.progress.as_ref().map(|progress| progress.opening.deadline)
+    pub fn connect_deadline(&self) -> Option<Instant> {
+        self.handshake.as_ref().map(|handshake| handshake.deadline)
     }
 
     /// Goes as far as it can. Returns what to wait for, or `None` once the connection is open.
     #[inline]
     pub fn open(&mut self) -> io::Result<Option<(RawFd, Interest)>> {
-        let Some(progress) = &mut self.progress else { return Ok(None) };
-        let awaited = progress.advance(&mut self.stream)?;
+        let Some(handshake) = &mut self.handshake else { return Ok(None) };
+        let awaited = handshake.advance(&mut self.stream)?;
         if awaited.is_none() {
-            self.stream.socket.allow_blocking(progress.opening.timeout)?;
-            self.progress = None;
+            self.stream.socket.allow_blocking(handshake.timeout)?;
+            self.handshake = None;
         }
         Ok(awaited)
     }
 
     /// Whether an idle connection has been neither closed nor written to by the server.
-    pub fn is_quiet(&mut self) -> bool {
+    pub fn is_usable(&mut self) -> bool {
         let mut stray = Vec::new();
         loop {
             match self.stream.read(&mut stray, false) {
@@ -84,33 +69,44 @@ impl Connection {
     }
 }
 
-impl Progress {
+impl Handshake {
+    pub fn new(fallbacks: Vec<SocketAddr>, setup: &Batch, deadline: Instant, timeout: Duration) -> Self {
+        Self {
+            fallbacks,
+            deadline,
+            timeout,
+            is_connected: false,
+            unsent: setup.wire().to_vec(),
+            unanswered: setup.len(),
+            inbox: Vec::new(),
+            framer: Framer::default(),
+        }
+    }
+
     fn advance(&mut self, stream: &mut Stream) -> io::Result<Option<(RawFd, Interest)>> {
         while !self.is_connected {
             match stream.socket.is_connected() {
                 Ok(true) => self.is_connected = true,
                 Ok(false) => return Ok(Some(stream.interest(true))),
-                Err(error) => stream.socket = connect(&mut self.opening.fallbacks, error)?,
+                Err(error) => stream.socket = connect(&mut self.fallbacks, error)?,
             }
         }
-        let greeting = &mut self.opening.greeting;
         loop {
-            let sent = stream.write(if stream.is_handshaking() { &[] } else { &greeting.wire })?;
-            greeting.wire.drain(..sent);
-            while greeting.replies > 0
-                && let Some(end) = self.framer.next_end(&self.inbox)?
+            let sent = stream.write(if stream.is_handshaking() { &[] } else { &self.unsent })?;
+            self.unsent.drain(..sent);
+            while self.unanswered > 0
+                && let Some(frame) = self.framer.next_frame(&self.inbox)?
             {
-                if let Some(text) = error_text(&self.inbox[self.framed..end]) {
+                if let Some(text) = error_text(&self.inbox[frame]) {
                     return Err(io::Error::new(io::ErrorKind::PermissionDenied, without_arguments(text)));
                 }
-                self.framed = end;
-                greeting.replies -= 1;
+                self.unanswered -= 1;
             }
-            if greeting.replies == 0 && !stream.is_handshaking() {
+            if self.unanswered == 0 && !stream.is_handshaking() {
                 return Ok(None);
             }
             if !stream.read(&mut self.inbox, false)? {
-                return Ok(Some(stream.interest(!greeting.wire.is_empty() && !stream.is_handshaking())));
+                return Ok(Some(stream.interest(!self.unsent.is_empty() && !stream.is_handshaking())));
             }
         }
     }
@@ -125,6 +121,11 @@ pub fn connect(addresses: &mut Vec<SocketAddr>, mut last_error: io::Error) -> io
         }
     }
     Err(last_error)
+}
+
+pub fn timed_out(while_connecting: bool) -> io::Error {
+    let text = if while_connecting { "timed out while connecting" } else { "timed out waiting for a reply" };
+    io::Error::new(io::ErrorKind::TimedOut, text)
 }
 
 /// A server that does not know `AUTH` repeats its arguments, in quotes.

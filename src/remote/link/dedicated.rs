@@ -1,4 +1,4 @@
-//! A connection of one's own, outside the pool and the breaker, for listening.
+//! An unpooled connection that bypasses the breaker, for subscriptions and blocking commands.
 
 use std::collections::VecDeque;
 use std::io;
@@ -6,12 +6,11 @@ use std::os::fd::RawFd;
 use std::time::{Duration, Instant};
 
 use super::Node;
-use super::connection::Connection;
-use super::exchange::timed_out;
+use super::connection::{Connection, timed_out};
 use crate::error::Result;
 use crate::os::readiness::Interest;
 use crate::remote::Reply;
-use crate::remote::protocol::{Framer, encode, read_frame};
+use crate::remote::protocol::{Framer, encode, read_frame, server_error};
 use crate::wait;
 
 /// Authenticated and in its database. It speaks RESP2 until it is sent `HELLO 3`.
@@ -37,15 +36,20 @@ impl Message {
     pub fn reply(&self) -> Result<Reply<'_>> {
         read_frame(&self.0)
     }
+
+    /// The kind of an error reply, if the redis crate knows it.
+    pub fn error_kind(&self) -> Option<redis::ServerErrorKind> {
+        server_error(&self.0)?.kind()
+    }
 }
 
 impl Dedicated {
     pub(in crate::remote) fn open(node: Node) -> Result<Self> {
         let deadline = Instant::now() + node.options().connect_timeout.min(node.options().timeout);
         let mut connection = node.dial(deadline)?;
-        while let Some(awaited) = connection.open().map_err(|cause| node.trouble(&cause))? {
+        while let Some(awaited) = connection.open().map_err(|cause| node.error(&cause))? {
             if !wait_until(deadline, awaited)? {
-                return Err(node.trouble(&timed_out(true)));
+                return Err(node.error(&timed_out(true)));
             }
         }
         Ok(Self { node, connection, inbox: Vec::new(), framer: Framer::default(), received: VecDeque::new() })
@@ -68,14 +72,14 @@ impl Dedicated {
         let mut unsent = &wire[..];
         loop {
             unsent =
-                &unsent[self.connection.stream.write(unsent).map_err(|cause| self.node.trouble(&cause))?..];
+                &unsent[self.connection.stream.write(unsent).map_err(|cause| self.node.error(&cause))?..];
             let awaited = self.connection.stream.interest(!unsent.is_empty());
             if awaited.1 == Interest::Read {
                 return Ok(());
             }
-            self.read().map_err(|cause| self.node.trouble(&cause))?;
+            self.read().map_err(|cause| self.node.error(&cause))?;
             if !wait_until(deadline, awaited)? {
-                return Err(self.node.trouble(&timed_out(false)));
+                return Err(self.node.error(&timed_out(false)));
             }
         }
     }
@@ -89,7 +93,7 @@ impl Dedicated {
     pub fn call(&mut self, args: &[&[u8]]) -> Result<Message> {
         self.send(args)?;
         self.first_where(self.node.options().timeout, |message| !message.is_push())?
-            .ok_or_else(|| self.node.trouble(&timed_out(false)))
+            .ok_or_else(|| self.node.error(&timed_out(false)))
     }
 
     fn first_where(&mut self, limit: Duration, is_wanted: fn(&Message) -> bool) -> Result<Option<Message>> {
@@ -100,7 +104,7 @@ impl Dedicated {
                 return Ok(self.received.remove(passed + position));
             }
             passed = self.received.len();
-            if !self.read().map_err(|cause| self.node.trouble(&cause))?
+            if !self.read().map_err(|cause| self.node.error(&cause))?
                 && !wait_until(deadline, self.connection.stream.interest(false))?
             {
                 return Ok(None);
@@ -110,13 +114,13 @@ impl Dedicated {
 
     fn read(&mut self) -> io::Result<bool> {
         let has_read = self.connection.stream.read(&mut self.inbox, false)?;
-        let mut start = 0;
-        while let Some(end) = self.framer.next_end(&self.inbox)? {
-            self.received.push_back(Message(self.inbox[start..end].to_vec()));
-            start = end;
+        let mut consumed = 0;
+        while let Some(frame) = self.framer.next_frame(&self.inbox)? {
+            consumed = frame.end;
+            self.received.push_back(Message(self.inbox[frame].to_vec()));
         }
-        if start > 0 {
-            self.inbox.drain(..start);
+        if consumed > 0 {
+            self.inbox.drain(..consumed);
             self.framer = Framer::default();
         }
         Ok(has_read)

@@ -1,6 +1,5 @@
-//! Makes the nodes and the connections of one address.
+//! Starts connections with the settings of one address: TLS, credentials and database.
 
-use std::collections::HashMap;
 use std::io;
 use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
 use std::sync::Arc;
@@ -8,17 +7,14 @@ use std::time::Instant;
 
 use parking_lot::Mutex;
 use rustls::ClientConfig;
-use xxhash_rust::xxh3::xxh3_64;
 
-use super::connection::{self, Connection, Greeting, Opening};
+use super::connection::{self, Connection, Handshake, timed_out};
 use super::stream::Stream;
-use super::{Node, tls};
+use super::tls;
 use crate::error::{Error, Result};
 use crate::os::PerProcess;
 use crate::os::socket::Socket;
-use crate::remote::protocol::encode;
-use crate::remote::{Address, Endpoint, registry};
-use crate::shm::Segment;
+use crate::remote::{Address, Batch, Endpoint, Retry};
 use crate::wait;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -29,88 +25,76 @@ pub enum Role {
 
 pub struct Dialer {
     pub address: Address,
-    pub segment: &'static Segment,
-    nodes: PerProcess<Mutex<HashMap<(Endpoint, Role), Node>>>,
     tls: PerProcess<Mutex<Option<Arc<ClientConfig>>>>,
 }
 
 impl Dialer {
-    pub fn new(segment: &'static Segment, address: Address) -> Self {
-        Self { address, segment, nodes: PerProcess::new(), tls: PerProcess::new() }
-    }
-
-    pub fn node(&'static self, endpoint: Endpoint, role: Role) -> Result<Node> {
-        let key = (endpoint, role);
-        let mut nodes = self.nodes.get().lock();
-        if let Some(&node) = nodes.get(&key) {
-            return Ok(node);
-        }
-        // An impatient or misconfigured address must not open the breaker of a sound one.
-        let options = self.address.options();
-        let settings = (
-            (options.timeout, options.connect_timeout, options.breaker_failures, options.breaker_cool_down),
-            (self.address.uses_tls, &options.tls),
-        );
-        let name = format!("{} {:x}", key.0, xxh3_64(format!("{settings:?}").as_bytes()));
-        let node =
-            Node::new(self, key.0.clone(), role, registry::breaker(self.segment, name.as_bytes(), &key.0)?);
-        nodes.insert(key, node);
-        Ok(node)
+    pub fn new(address: Address) -> Self {
+        Self { address, tls: PerProcess::new() }
     }
 
     /// Starts to connect. Waits only for a host's name to be looked up and for TLS files to be read.
-    pub(super) fn dial(&'static self, node: Node, deadline: Instant) -> Result<Connection> {
+    pub fn dial(
+        &'static self,
+        endpoint: &'static Endpoint,
+        role: Role,
+        deadline: Instant,
+    ) -> Result<Connection> {
         let options = self.address.options();
         let deadline = deadline.min(Instant::now() + options.connect_timeout);
-        let failed = |cause| node.trouble(&cause);
+        let failed = |cause| self.error(endpoint, &cause);
         let session = match self.address.uses_tls {
-            true => Some(
-                tls::session(self.tls_config(node, deadline)?, options, node.endpoint()).map_err(failed)?,
-            ),
+            true => {
+                Some(tls::session(self.tls_config(endpoint, deadline)?, options, endpoint).map_err(failed)?)
+            }
             false => None,
         };
         let mut fallbacks = Vec::new();
-        let socket = match node.endpoint() {
+        let socket = match endpoint {
             Endpoint::Unix(path) => Socket::unix(path),
             Endpoint::Tcp { host, port } => {
+                let look_up = move || Ok((&**host, *port).to_socket_addrs()?.rev().collect());
                 fallbacks = match host.parse::<IpAddr>() {
                     Ok(ip) => vec![SocketAddr::new(ip, *port)],
-                    Err(_) => {
-                        before(deadline, node, move || Ok((&**host, *port).to_socket_addrs()?.collect()))?
-                    }
+                    Err(_) => self.offload(endpoint, deadline, look_up)?,
                 };
-                fallbacks.reverse();
                 connection::connect(&mut fallbacks, io::Error::other("the host has no address"))
             }
         };
-        let opening =
-            Opening { fallbacks, greeting: self.greeting(node.role()), deadline, timeout: options.timeout };
-        Ok(Connection::new(Stream::new(socket.map_err(failed)?, session), opening))
+        let handshake = Handshake::new(fallbacks, &self.setup_commands(role), deadline, options.timeout);
+        Ok(Connection::new(Stream::new(socket.map_err(failed)?, session), handshake))
     }
 
-    /// Makes the next connection read the TLS files again, in case they were renewed.
-    pub(super) fn forget_tls(&self) {
-        *self.tls.get().lock() = None;
+    /// What callers see of an I/O error on a connection to `endpoint`.
+    pub fn error(&self, endpoint: &Endpoint, cause: &io::Error) -> Error {
+        if cause.get_ref().is_some_and(|inner| inner.is::<rustls::Error>()) {
+            // The next connection reads the TLS files again, in case they were renewed.
+            *self.tls.get().lock() = None;
+        }
+        let message = format!("Redis at {endpoint}: {cause}");
+        // That is how the handshake reports a setup command that the server refused.
+        if cause.kind() == io::ErrorKind::PermissionDenied && cause.raw_os_error().is_none() {
+            Error::Refused(message)
+        } else {
+            Error::Unreachable(message)
+        }
     }
 
-    fn tls_config(&'static self, node: Node, deadline: Instant) -> Result<Arc<ClientConfig>> {
+    fn tls_config(&'static self, endpoint: &Endpoint, deadline: Instant) -> Result<Arc<ClientConfig>> {
         let known = self.tls.get().lock().clone();
         if let Some(config) = known {
             return Ok(config);
         }
-        before(deadline, node, || {
+        self.offload(endpoint, deadline, || {
             let config = tls::configure(self.address.options())?;
             Ok(self.tls.get().lock().insert(config).clone())
         })
     }
 
-    fn greeting(&self, role: Role) -> Greeting {
+    fn setup_commands(&self, role: Role) -> Batch {
         let options = self.address.options();
-        let mut greeting = Greeting::default();
-        let mut add = |args: &[&[u8]]| {
-            encode(args, &mut greeting.wire);
-            greeting.replies += 1;
-        };
+        let mut commands = Batch::new();
+        let mut add = |args: &[&[u8]]| _ = commands.command(b"", Retry::Safe, args);
         let credentials =
             if role == Role::Data { &options.credentials } else { &options.sentinel_credentials };
         match (&credentials.user, &credentials.password) {
@@ -121,16 +105,17 @@ impl Dialer {
         if role == Role::Data && options.database != 0 {
             add(&[b"SELECT", options.database.to_string().as_bytes()]);
         }
-        greeting
+        commands
     }
-}
 
-/// Runs a step of connecting that can only block.
-fn before<T: Send + 'static>(
-    deadline: Instant,
-    node: Node,
-    step: impl FnOnce() -> io::Result<T> + Send + 'static,
-) -> Result<T, Error> {
-    let outcome = wait::offload(deadline.saturating_duration_since(Instant::now()), step)?;
-    outcome.unwrap_or_else(|| Err(super::exchange::timed_out(true))).map_err(|cause| node.trouble(&cause))
+    /// Runs a step of connecting that can only block on a helper thread, so that the deadline holds.
+    fn offload<T: Send + 'static>(
+        &self,
+        endpoint: &Endpoint,
+        deadline: Instant,
+        step: impl FnOnce() -> io::Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let outcome = wait::offload(deadline.saturating_duration_since(Instant::now()), step)?;
+        outcome.unwrap_or_else(|| Err(timed_out(true))).map_err(|cause| self.error(endpoint, &cause))
+    }
 }

@@ -1,20 +1,22 @@
-//! Some commands of a batch on their way to one node, and their replies on the way back.
+//! One round trip to one node, with some or all of the commands of a batch.
 //!
 //! An exchange reads while it writes and never waits by itself, so full socket buffers cannot
 //! deadlock it and a silent node does not hold up the exchanges beside it.
 
 use std::borrow::Cow;
 use std::io;
+use std::ops::Range;
 use std::os::fd::RawFd;
 use std::time::{Duration, Instant};
 
+use redis::{ServerError, ServerErrorKind};
 use smallvec::SmallVec;
 
 use super::Node;
-use super::connection::Connection;
+use super::connection::{Connection, timed_out};
 use crate::error::{Error, Result};
 use crate::os::readiness::Interest;
-use crate::remote::protocol::{Framer, error_text};
+use crate::remote::protocol::{Framer, server_error};
 use crate::remote::{Batch, Replies, Retry};
 use crate::wait;
 
@@ -32,7 +34,8 @@ pub struct Exchange<'a> {
     sent: usize,
     inbox: Vec<u8>,
     framer: Framer,
-    ends: SmallVec<[usize; 2]>,
+    /// Where each whole reply lies in `inbox`.
+    frames: SmallVec<[Range<usize>; 2]>,
     expected: usize,
     failure: Option<Error>,
     was_tried: bool,
@@ -43,7 +46,7 @@ pub struct Exchange<'a> {
 /// What became of a command that got no reply.
 #[derive(Clone, Copy)]
 pub struct Unanswered {
-    /// False if the breaker kept it back.
+    /// False if the breaker was open.
     pub was_tried: bool,
     pub may_have_run: bool,
     pub was_stale: bool,
@@ -60,7 +63,7 @@ impl<'a> Exchange<'a> {
             sent: 0,
             inbox: Replies::buffer(),
             framer: Framer::default(),
-            ends: SmallVec::new(),
+            frames: SmallVec::new(),
             expected: 0,
             failure: None,
             was_tried: false,
@@ -74,26 +77,25 @@ impl<'a> Exchange<'a> {
         self.expected += 1 + usize::from(asking);
     }
 
-    /// Moves the outcomes into `replies`, and tells `inspect` of each error reply and each silence.
+    /// Moves the outcomes into `replies`, and tells `inspect` of each error reply and missing reply.
     pub fn deliver(
         &mut self,
         replies: &mut Replies,
-        mut inspect: impl FnMut(usize, Result<&[u8], Unanswered>),
+        mut inspect: impl FnMut(usize, Result<ServerError, Unanswered>),
     ) {
         let offset = replies.adopt(std::mem::take(&mut self.inbox));
         let mut position = 0;
         for &(index, asking) in &self.commands {
             position += usize::from(asking);
-            if let Some(&end) = self.ends.get(position) {
-                let start = position.checked_sub(1).map_or(0, |before| self.ends[before]);
-                replies.set(index, Ok(offset + start..offset + end));
-                if let Some(text) = replies.frame(index).ok().and_then(error_text) {
+            if let Some(frame) = self.frames.get(position) {
+                replies.set(index, Ok(offset + frame.start..offset + frame.end));
+                if let Some(error) = replies.frame(index).ok().and_then(server_error) {
                     // New connections send scripts in full, and look the host's name up again.
-                    if text.starts_with(b"NOSCRIPT") || text.starts_with(b"READONLY") {
+                    if let Some(ServerErrorKind::NoScript | ServerErrorKind::ReadOnly) = error.kind() {
                         self.connection = None;
                         self.node.close_idle();
                     }
-                    inspect(index, Ok(text));
+                    inspect(index, Ok(error));
                 }
             } else {
                 replies.set(index, Err(self.failure.clone().expect("it has ended, so it has failed")));
@@ -108,16 +110,17 @@ impl<'a> Exchange<'a> {
     }
 
     fn start(&mut self, batch: &'a Batch, deadline: Instant) -> Result<()> {
-        if let Err(error) = self.node.admit() {
+        if let Err(error) = self.node.check_breaker() {
             self.failure = Some(error);
             return Ok(());
         }
         self.was_tried = true;
-        // Finding out by trying saves a system call, but needs a second try, which a probe does not get.
-        let must_look = self.node.is_broken()
+        // Checking an idle connection costs a system call, so a retry usually deals with a closed one.
+        // A breaker's probe and a command that is not idempotent get no retry.
+        let must_check = self.node.is_breaker_open()
             || self.commands.iter().any(|&(index, _)| batch.retry(index) == Retry::Never);
         let idle = std::iter::from_fn(|| self.node.take_idle())
-            .find_map(|mut connection| (!must_look || connection.is_quiet()).then_some(connection));
+            .find_map(|mut connection| (!must_check || connection.is_usable()).then_some(connection));
         self.is_reused = idle.is_some();
         match idle.map_or_else(|| self.node.dial(deadline), Ok) {
             Ok(mut connection) => {
@@ -130,7 +133,7 @@ impl<'a> Exchange<'a> {
         Ok(())
     }
 
-    /// A script goes in full the first time on each connection, so that it runs in its turn.
+    /// A script goes in full the first time on each connection, so that no `NOSCRIPT` reorders it.
     fn wire_for(&self, batch: &'a Batch, connection: &mut Connection) -> Cow<'a, [u8]> {
         let known = &mut connection.known_scripts;
         let is_as_encoded = |&(index, asking): &(usize, bool)| {
@@ -157,7 +160,7 @@ impl<'a> Exchange<'a> {
 
     /// Goes as far as it can. Returns what to wait for, or `None` when it has ended.
     fn advance(&mut self, mut block: bool) -> io::Result<Option<(RawFd, Interest)>> {
-        let Some(connection) = self.connection.as_mut().filter(|_| self.ends.len() < self.expected) else {
+        let Some(connection) = self.connection.as_mut().filter(|_| self.frames.len() < self.expected) else {
             return Ok(None);
         };
         if let Some(awaited) = connection.open()? {
@@ -172,13 +175,15 @@ impl<'a> Exchange<'a> {
             return Ok(Some(stream.interest(false)));
         }
         while stream.read(&mut self.inbox, std::mem::take(&mut block) && !has_more)? {
-            while let Some(end) = self.framer.next_end(&self.inbox)? {
-                self.ends.push(end);
-                if self.ends.len() == self.expected {
+            while let Some(frame) = self.framer.next_frame(&self.inbox)? {
+                let end = frame.end;
+                self.frames.push(frame);
+                if self.frames.len() == self.expected {
+                    // With bytes left over in either direction, the connection is out of step.
                     if end < self.inbox.len() || has_more {
                         self.connection = None;
                     }
-                    self.node.note_answer();
+                    self.node.record_success();
                     return Ok(None);
                 }
             }
@@ -186,32 +191,32 @@ impl<'a> Exchange<'a> {
         Ok(Some(stream.interest(has_more)))
     }
 
-    fn break_off(&mut self, cause: &io::Error) {
+    fn fail_io(&mut self, cause: &io::Error) {
         self.node.close_idle();
         self.was_stale = self.is_reused && self.inbox.is_empty() && cause.kind() != io::ErrorKind::TimedOut;
-        self.fail(self.node.trouble(cause));
+        self.fail(self.node.error(cause));
     }
 
     fn fail(&mut self, error: Error) {
         match error {
             Error::Unreachable(_) if self.was_stale => {}
-            Error::Unreachable(_) => self.node.note_failure(&error),
-            _ => self.node.note_answer(),
+            Error::Unreachable(_) => self.node.record_failure(&error),
+            _ => self.node.record_success(),
         }
-        // A connection that is owed a reply would give it to the next caller.
+        // A late reply on this connection would be read as the next caller's.
         self.connection = None;
         self.failure = Some(error);
     }
 }
 
-/// Runs all the exchanges side by side, until each has its replies or has failed.
+/// Runs all the exchanges in parallel, until each has its replies or has failed.
 ///
-/// An error is not a node's: it is the caller that was interrupted.
+/// An error means that the caller was interrupted. A node's failure is kept in its exchange.
 pub fn complete<'a>(exchanges: &mut [Exchange<'a>], batch: &'a Batch, deadline: Instant) -> Result<()> {
     for exchange in exchanges.iter_mut() {
         exchange.start(batch, deadline)?;
     }
-    // One read that blocks, for as long as the socket is set to, spares the common call a poll.
+    // The common call saves a poll by blocking in its first read, under the socket's own timeout.
     let mut block = matches!(exchanges, [only] if only.is_reused
         && !wait::in_coroutine()
         && Instant::now() + only.node.options().timeout <= deadline + SLACK);
@@ -222,16 +227,16 @@ pub fn complete<'a>(exchanges: &mut [Exchange<'a>], batch: &'a Batch, deadline: 
             match exchange.advance(std::mem::take(&mut block)) {
                 Ok(None) => {}
                 Ok(Some(interest)) => {
-                    let opening = exchange.connection.as_ref().and_then(Connection::opening_deadline);
-                    match opening.unwrap_or(deadline).checked_duration_since(Instant::now()) {
+                    let connecting = exchange.connection.as_ref().and_then(Connection::connect_deadline);
+                    match connecting.unwrap_or(deadline).checked_duration_since(Instant::now()) {
                         Some(left) => {
                             limit = limit.min(left);
                             awaited.push(interest);
                         }
-                        None => exchange.break_off(&timed_out(opening.is_some())),
+                        None => exchange.fail_io(&timed_out(connecting.is_some())),
                     }
                 }
-                Err(cause) => exchange.break_off(&cause),
+                Err(cause) => exchange.fail_io(&cause),
             }
         }
         if awaited.is_empty() {
@@ -239,9 +244,4 @@ pub fn complete<'a>(exchanges: &mut [Exchange<'a>], batch: &'a Batch, deadline: 
         }
         wait::for_sockets(&awaited, limit)?;
     }
-}
-
-pub fn timed_out(while_connecting: bool) -> io::Error {
-    let text = if while_connecting { "timed out while connecting" } else { "timed out waiting for a reply" };
-    io::Error::new(io::ErrorKind::TimedOut, text)
 }

@@ -9,6 +9,7 @@ mod stream;
 mod tls;
 
 pub use dedicated::{Dedicated, Message};
-pub(super) use dialer::{Dialer, Role};
+pub(super) use dialer::Role;
 pub(super) use exchange::{Exchange, Unanswered, complete};
 pub use node::Node;
+pub(super) use node::Nodes;

@@ -1,5 +1,6 @@
-//! One server, with its idle connections and its breaker.
+//! The servers of an address, each with its idle connections and its breaker.
 
+use std::collections::HashMap;
 use std::hash::{Hash, Hasher};
 use std::time::Instant;
 use std::{fmt, io};
@@ -7,22 +8,52 @@ use std::{fmt, io};
 use parking_lot::Mutex;
 
 use super::connection::Connection;
-use super::{Dialer, Role};
+use super::dialer::{Dialer, Role};
 use crate::error::{Error, Result};
 use crate::os::PerProcess;
 use crate::remote::breaker::Breaker;
-use crate::remote::{BreakerStatus, Endpoint, Options};
+use crate::remote::{Address, Endpoint, Options, registry};
+use crate::shm::Segment;
 use crate::{clock, log};
 
 /// For each process. Only threads and coroutines ever need more than one.
 const MOST_IDLE: usize = 16;
 
+/// All the nodes of one address that this process has met.
+pub struct Nodes {
+    pub segment: &'static Segment,
+    dialer: Dialer,
+    known: PerProcess<Mutex<HashMap<(Endpoint, Role), Node>>>,
+}
+
+impl Nodes {
+    pub fn new(segment: &'static Segment, address: Address) -> Self {
+        Self { segment, dialer: Dialer::new(address), known: PerProcess::new() }
+    }
+
+    pub fn address(&self) -> &Address {
+        &self.dialer.address
+    }
+
+    pub fn get(&'static self, endpoint: Endpoint, role: Role) -> Result<Node> {
+        let key = (endpoint, role);
+        let mut known = self.known.get().lock();
+        if let Some(&node) = known.get(&key) {
+            return Ok(node);
+        }
+        let breaker = registry::breaker(self.segment, self.address(), &key.0)?;
+        let state =
+            NodeState { nodes: self, endpoint: key.0.clone(), role, breaker, idle: PerProcess::new() };
+        Ok(*known.entry(key).or_insert(Node(Box::leak(Box::new(state)))))
+    }
+}
+
 /// Two nodes are equal if they are the same server.
 #[derive(Clone, Copy)]
-pub struct Node(&'static State);
+pub struct Node(&'static NodeState);
 
-struct State {
-    dialer: &'static Dialer,
+struct NodeState {
+    nodes: &'static Nodes,
     endpoint: Endpoint,
     role: Role,
     breaker: &'static Breaker,
@@ -30,33 +61,24 @@ struct State {
 }
 
 impl Node {
-    pub(super) fn new(
-        dialer: &'static Dialer,
-        endpoint: Endpoint,
-        role: Role,
-        breaker: &'static Breaker,
-    ) -> Self {
-        Self(Box::leak(Box::new(State { dialer, endpoint, role, breaker, idle: PerProcess::new() })))
-    }
-
-    pub fn endpoint(self) -> &'static Endpoint {
+    pub(in crate::remote) fn endpoint(self) -> &'static Endpoint {
         &self.0.endpoint
     }
 
-    pub fn breaker_status(self) -> BreakerStatus {
-        self.0.breaker.status(self.to_string())
-    }
-
-    pub(super) fn role(self) -> Role {
-        self.0.role
+    /// The node that this one named in a reply. An empty host means its own.
+    pub(in crate::remote) fn peer(self, host: &[u8], port: i64) -> Result<Self> {
+        let host = if host.is_empty() { Some(self.endpoint().host()) } else { str::from_utf8(host).ok() };
+        let endpoint = host.zip(u16::try_from(port).ok()).and_then(|(host, port)| Endpoint::tcp(host, port));
+        let unusable = || Error::Refused(format!("Redis at {self} names a node with no usable address"));
+        self.0.nodes.get(endpoint.ok_or_else(unusable)?, Role::Data)
     }
 
     pub(super) fn options(self) -> &'static Options {
-        self.0.dialer.address.options()
+        self.0.nodes.address().options()
     }
 
     pub(super) fn dial(self, deadline: Instant) -> Result<Connection> {
-        self.0.dialer.dial(self, deadline)
+        self.0.nodes.dialer.dial(self.endpoint(), self.0.role, deadline)
     }
 
     pub(super) fn take_idle(self) -> Option<Connection> {
@@ -75,24 +97,24 @@ impl Node {
         self.0.idle.get().lock().clear();
     }
 
-    pub(super) fn admit(self) -> Result<()> {
-        if self.0.breaker.admits(clock::now, self.options()) {
+    pub(super) fn check_breaker(self) -> Result<()> {
+        if self.0.breaker.allows(clock::now, self.options()) {
             return Ok(());
         }
         Err(Error::Unreachable(format!("Redis at {self}: the circuit breaker is open")))
     }
 
-    pub(super) fn is_broken(self) -> bool {
+    pub(super) fn is_breaker_open(self) -> bool {
         self.0.breaker.is_open()
     }
 
-    pub(super) fn note_answer(self) {
+    pub(super) fn record_success(self) {
         if self.0.breaker.succeeded() {
             log::warn("breaker closed", || format!("Redis at {self} answers again"));
         }
     }
 
-    pub(super) fn note_failure(self, error: &Error) {
+    pub(super) fn record_failure(self, error: &Error) {
         if self.0.breaker.failed(clock::now(), self.options()) {
             log::warn("breaker opened", || {
                 format!("{error}; calls to it fail at once until it answers again")
@@ -100,16 +122,8 @@ impl Node {
         }
     }
 
-    pub(super) fn trouble(self, cause: &io::Error) -> Error {
-        if cause.get_ref().is_some_and(|inner| inner.is::<rustls::Error>()) {
-            self.0.dialer.forget_tls();
-        }
-        let message = format!("Redis at {self}: {cause}");
-        if cause.kind() == io::ErrorKind::PermissionDenied && cause.raw_os_error().is_none() {
-            Error::Refused(message)
-        } else {
-            Error::Unreachable(message)
-        }
+    pub(super) fn error(self, cause: &io::Error) -> Error {
+        self.0.nodes.dialer.error(self.endpoint(), cause)
     }
 }
 

@@ -46,7 +46,7 @@ impl Stream {
 
     /// Appends what has arrived, and says whether anything had. The peer's closing is an error.
     ///
-    /// With `block`, it waits for as long as the socket was allowed to.
+    /// With `block`, it waits up to the socket's read timeout.
     pub fn read(&mut self, inbox: &mut Vec<u8>, block: bool) -> io::Result<bool> {
         let closed = || io::Error::new(io::ErrorKind::UnexpectedEof, "the server closed the connection");
         let Some(tls) = &mut self.tls else {

@@ -1,9 +1,10 @@
-//! Finds where each reply ends in bytes that are still arriving.
+//! Finds each whole reply, or frame, in bytes that are still arriving.
 //!
-//! It keeps a count of the values that are owed, not a stack, so nesting costs nothing and each
+//! It keeps a count of the values still to come, not a stack, so nesting costs nothing and each
 //! value is looked at once however the bytes are cut up.
 
 use std::io;
+use std::ops::Range;
 
 /// Redis's own limit on a string.
 const LONGEST_STRING: i64 = 512 << 20;
@@ -22,21 +23,23 @@ pub enum Token<'a> {
 
 #[derive(Default)]
 pub struct Framer {
+    /// Where the unfinished reply starts.
+    start: usize,
     position: usize,
-    owed: usize,
+    missing: usize,
 }
 
 impl Framer {
-    /// The end of the next whole reply in `bytes`, which must only grow from call to call.
-    pub fn next_end(&mut self, bytes: &[u8]) -> io::Result<Option<usize>> {
+    /// Where the next whole reply lies in `bytes`, which must only grow from call to call.
+    pub fn next_frame(&mut self, bytes: &[u8]) -> io::Result<Option<Range<usize>>> {
         while let Some((token, length)) = token(&bytes[self.position..])? {
             self.position += length;
-            self.owed = self.owed.saturating_sub(1);
+            self.missing = self.missing.saturating_sub(1);
             if let Token::Aggregate(count) = token {
-                self.owed = self.owed.saturating_add(count);
+                self.missing = self.missing.saturating_add(count);
             }
-            if self.owed == 0 {
-                return Ok(Some(self.position));
+            if self.missing == 0 {
+                return Ok(Some(std::mem::replace(&mut self.start, self.position)..self.position));
             }
         }
         Ok(None)

@@ -11,5 +11,5 @@ pub(super) use batch::encode;
 pub(super) use framer::Framer;
 pub use replies::Replies;
 pub use reply::{Elements, Reply};
-pub(super) use reply::{error_text, read_frame};
+pub(super) use reply::{error_text, read_frame, server_error};
 pub use script::{Retry, Script};

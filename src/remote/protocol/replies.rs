@@ -29,7 +29,7 @@ impl Replies {
         read_frame(self.frame(index)?)
     }
 
-    /// What all the replies are views of.
+    /// The buffer that all the replies borrow from.
     #[inline]
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
@@ -60,7 +60,7 @@ impl Replies {
         SPARE.try_with(Cell::take).unwrap_or_default()
     }
 
-    /// Takes `bytes` in, without a copy if they are the first, and returns where they start.
+    /// Appends `bytes`, without a copy if they are the first, and returns where they start.
     pub(in crate::remote) fn adopt(&mut self, bytes: Vec<u8>) -> usize {
         let start = self.bytes.len();
         if start == 0 {

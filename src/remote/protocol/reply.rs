@@ -2,11 +2,12 @@
 
 use std::fmt;
 
+use redis::ServerError;
+use redis::ServerErrorKind::{BusyLoading, ClusterDown, MasterDown, TryAgain};
+
 use super::framer::{self, Framer, Token};
 use crate::error::{Error, Result};
 
-/// Errors by which a server says that it cannot serve anyone just now.
-const OUTAGES: [&[u8]; 5] = [b"LOADING ", b"BUSY ", b"CLUSTERDOWN ", b"MASTERDOWN ", b"TRYAGAIN "];
 const LONGEST_ERROR: usize = 300;
 
 /// Statuses and doubles are `Bytes`, booleans are `Int`, and a map is a flat `Array`.
@@ -86,7 +87,7 @@ impl<'a> Elements<'a> {
 
     pub(in crate::remote) fn next_frame(&mut self) -> Option<&'a [u8]> {
         self.remaining = self.remaining.checked_sub(1)?;
-        let end = Framer::default().next_end(self.bytes).ok()??;
+        let end = Framer::default().next_frame(self.bytes).ok()??.end;
         self.bytes.split_off(..end)
     }
 }
@@ -115,12 +116,17 @@ impl fmt::Debug for Elements<'_> {
 /// Reads one whole reply, as [`Framer`] cut it.
 #[inline]
 pub fn read_frame(frame: &[u8]) -> Result<Reply<'_>> {
-    view(frame).map_err(refusal)
+    view(frame).map_err(to_error)
 }
 
 #[inline]
 pub fn error_text(frame: &[u8]) -> Option<&[u8]> {
     if matches!(frame.first(), Some(b'-' | b'!')) { view(frame).err() } else { None }
+}
+
+#[inline]
+pub fn server_error(frame: &[u8]) -> Option<ServerError> {
+    classify(&printable(error_text(frame)?))
 }
 
 #[inline]
@@ -136,12 +142,26 @@ fn view(frame: &[u8]) -> Result<Reply<'_>, &[u8]> {
 }
 
 #[cold]
-fn refusal(text: &[u8]) -> Error {
-    let shown =
-        String::from_utf8_lossy(&text[..text.len().min(LONGEST_ERROR)]).replace(char::is_control, " ");
-    if OUTAGES.iter().any(|outage| text.starts_with(outage)) {
-        Error::Unreachable(shown)
-    } else {
-        Error::Refused(shown)
+fn to_error(text: &[u8]) -> Error {
+    let text = printable(text);
+    if classify(&text).is_some_and(is_outage) { Error::Unreachable(text) } else { Error::Refused(text) }
+}
+
+/// Whether the server says that it cannot serve anyone just now. The crate has no kind for `BUSY`.
+fn is_outage(error: ServerError) -> bool {
+    matches!(error.kind(), Some(BusyLoading | ClusterDown | MasterDown | TryAgain)) || error.code() == "BUSY"
+}
+
+/// The crate makes a [`ServerError`] only by parsing a reply.
+#[cold]
+fn classify(text: &str) -> Option<ServerError> {
+    match redis::parse_redis_value(format!("-{text}\r\n").as_bytes()) {
+        Ok(redis::Value::ServerError(error)) => Some(error),
+        _ => None,
     }
+}
+
+#[cold]
+fn printable(text: &[u8]) -> String {
+    String::from_utf8_lossy(&text[..text.len().min(LONGEST_ERROR)]).replace(char::is_control, " ")
 }

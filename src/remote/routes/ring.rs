@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use crate::remote::Node;
 
-const POINTS_A_NODE: usize = 100;
+const POINTS_PER_NODE: usize = 100;
 
 pub struct Ring {
     pub nodes: Vec<Node>,
@@ -20,7 +20,7 @@ impl Ring {
         // Of two equal hashes the later wins, as in a PHP array.
         let mut points = BTreeMap::new();
         for (position, name) in names.iter().enumerate() {
-            for point in 0..POINTS_A_NODE {
+            for point in 0..POINTS_PER_NODE {
                 points.insert(crc32fast::hash(format!("{name}#{point}").as_bytes()), position);
             }
         }
@@ -40,7 +40,7 @@ pub fn sibling(key: &[u8], suffix: &[u8]) -> Vec<u8> {
     const POLYNOMIAL: u32 = 0xEDB8_8320;
     let step_back = |crc: u32, _| if crc >> 31 == 0 { crc << 1 } else { ((crc ^ POLYNOMIAL) << 1) | 1 };
     let mut sibling = [key, suffix].concat();
-    let steering = !crc32fast::hash(&sibling) ^ (0..32).fold(!crc32fast::hash(key), step_back);
-    sibling.extend(steering.to_le_bytes());
+    let correction = !crc32fast::hash(&sibling) ^ (0..32).fold(!crc32fast::hash(key), step_back);
+    sibling.extend(correction.to_le_bytes());
     sibling
 }

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::remote::topology::slot;
+use crate::remote::routes::slot;
 use crate::testing::{Cluster, seeded};
 
 const BRACED: [&str; 9] = ["{", "}", "{}", "a{}b", "{}{a}", "}{", "a{b", "{{a}}", "x{user}y{z}"];

@@ -1,6 +1,10 @@
 use super::*;
 use crate::remote::breaker::Breaker;
-use crate::remote::{BreakerState, Options};
+use crate::remote::{BreakerState, BreakerStatus, Options, registry};
+
+fn breaker_of(client: &Client) -> BreakerStatus {
+    registry::breakers(client.segment()).unwrap().remove(0)
+}
 
 #[test]
 fn a_late_reply_never_reaches_the_next_call() {
@@ -62,7 +66,7 @@ fn a_connection_closed_while_idle_fails_no_call() {
     get(client, "k").unwrap();
     server.restart();
     assert_eq!(store_all(client, &numbered(1)), [Ok(())]);
-    assert_eq!(client.breakers()[0].failures, 0);
+    assert_eq!(breaker_of(client).failures, 0);
 }
 
 #[test]
@@ -76,7 +80,7 @@ fn an_open_breaker_stops_every_client_of_the_host() {
     server.freeze();
     (0..3).for_each(|_| assert_unreachable(get(one, "k"), "timed out"));
     (0..1_000).for_each(|_| assert_unreachable(get(other, "k"), "breaker is open"));
-    let status = &one.breakers()[0];
+    let status = breaker_of(one);
     assert_eq!((status.state, status.failures, status.times_opened), (BreakerState::Open, 3, 1));
     assert_eq!(status.rejections, 1_000);
 }
@@ -88,25 +92,25 @@ fn a_breaker_closes_when_the_server_is_back() {
     get(client, "k").unwrap();
     server.kill();
     (0..3).for_each(|_| assert_unreachable(get(client, "k"), "refused"));
-    assert_eq!(client.breakers()[0].state, BreakerState::Open);
+    assert_eq!(breaker_of(client).state, BreakerState::Open);
     server.restart();
     eventually("a probe gets through", || get(client, "k").is_ok());
-    assert_eq!(client.breakers()[0].state, BreakerState::Closed);
+    assert_eq!(breaker_of(client).state, BreakerState::Closed);
 }
 
 #[test]
 fn one_call_probes_at_a_time_and_a_lost_probe_is_replaced() {
     let (breaker, options) = (Breaker::default(), Options::default());
-    let admits = |now| breaker.admits(|| now, &options);
+    let allows = |now| breaker.allows(|| now, &options);
     for _ in 0..2 {
         assert!(!breaker.failed(10, &options) && !breaker.failed(10, &options) && !breaker.succeeded());
     }
     assert_eq!([10, 10, 10].map(|now| breaker.failed(now, &options)), [false, false, true]);
-    assert_eq!([1_009, 1_010, 1_010, 4_009, 4_010].map(admits), [false, true, false, false, true]);
+    assert_eq!([1_009, 1_010, 1_010, 4_009, 4_010].map(allows), [false, true, false, false, true]);
     assert!(!breaker.failed(4_020, &options));
-    assert_eq!([5_019, 5_020].map(admits), [false, true]);
+    assert_eq!([5_019, 5_020].map(allows), [false, true]);
     assert!(breaker.succeeded());
-    assert_eq!([5_020, 5_020].map(admits), [true, true]);
+    assert_eq!([5_020, 5_020].map(allows), [true, true]);
 }
 
 #[test]

@@ -49,11 +49,10 @@ fn values() -> impl Strategy<Value = Value> {
 
 /// The whole replies in `wire` when it arrives `step` bytes at a time.
 fn read(wire: &[u8], step: usize) -> std::io::Result<Vec<Result<Value>>> {
-    let (mut framer, mut start, mut found) = (Framer::default(), 0, Vec::new());
+    let (mut framer, mut found) = (Framer::default(), Vec::new());
     for arrived in (0..wire.len()).step_by(step).chain([wire.len()]) {
-        while let Some(end) = framer.next_end(&wire[..arrived])? {
-            found.push(read_frame(&wire[start..end]).map(Value::of));
-            start = end;
+        while let Some(frame) = framer.next_frame(&wire[..arrived])? {
+            found.push(read_frame(&wire[frame]).map(Value::of));
         }
     }
     Ok(found)
@@ -99,7 +98,7 @@ fn refuses_what_is_not_the_protocol() {
 #[test]
 fn deep_nesting_needs_no_stack() {
     let wire = "*1\r\n".repeat(200_000) + ":1\r\n";
-    assert_eq!(Framer::default().next_end(wire.as_bytes()).unwrap(), Some(wire.len()));
+    assert_eq!(Framer::default().next_frame(wire.as_bytes()).unwrap(), Some(0..wire.len()));
 }
 
 proptest! {

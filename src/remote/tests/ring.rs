@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::remote::topology::ring::{self, Ring};
+use crate::remote::routes::ring::{self, Ring};
 use crate::testing::seeded;
 
 fn dsn(servers: &[RedisServer]) -> String {

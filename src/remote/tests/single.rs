@@ -101,7 +101,7 @@ fn users_and_passwords_may_hold_any_character() {
 }
 
 #[test]
-fn a_failed_greeting_runs_nothing_and_shows_no_password() {
+fn a_failed_login_runs_nothing_and_shows_no_password() {
     let server = RedisServer::start();
     let without_auth = RedisServer::with(&["--rename-command", "AUTH", ""]);
     for (dsn, cause) in [
@@ -163,7 +163,7 @@ fn calls_are_timed_and_the_slowest_are_named() {
     let client = client(&server.dsn());
     client.call(b"queue", Retry::Safe, &[b"BLPOP", b"queue", b"0.3"]).check().unwrap();
     (0..20).for_each(|_| set(client, "k", "v").unwrap());
-    let latency = client.latency();
+    let latency = crate::remote::registry::addresses(client.segment()).unwrap().remove(0).latency;
     let slow = latency.slowest.iter().find(|call| call.command == "BLPOP").unwrap();
     assert_eq!((&slow.key[..], slow.commands, latency.calls), (&b"queue"[..], 1, 21));
     assert!(slow.seconds >= 0.29 && latency.seconds >= slow.seconds);

@@ -1,26 +1,27 @@
 //! Asks one node of a cluster who holds each slot.
+//!
+//! The redis crate keeps its reader of `CLUSTER SLOTS` private.
 
 use std::net::IpAddr;
 use std::time::Instant;
 
-use super::discovery::{Map, announced};
-use super::slot::SLOTS;
 use crate::error::{Error, Result};
 use crate::remote::dispatch::{self, Destination};
-use crate::remote::link::Dialer;
+use crate::remote::routes::NodeMap;
+use crate::remote::routes::slot::SLOTS;
 use crate::remote::{Batch, Node, Reply, Retry};
 
-pub fn ask(dialer: &'static Dialer, source: Node, deadline: Instant) -> Result<Map> {
+pub fn ask(source: Node, deadline: Instant) -> Result<NodeMap> {
     let mut batch = Batch::new();
     let slots = batch.command(b"", Retry::Safe, &[b"CLUSTER", b"SLOTS"]);
     let nodes = batch.command(b"", Retry::Safe, &[b"CLUSTER", b"NODES"]);
-    let replies = dispatch::run(Destination::Fixed(source), &batch, deadline);
+    let replies = dispatch::run(Destination::Node(source), &batch, deadline);
     let node_in = |entry: Reply<'_>| {
         let [host, port] = entry.fields()?;
-        announced(dialer, source, host.bytes().unwrap_or_default(), port.int()?)
+        source.peer(host.bytes().unwrap_or_default(), port.int()?)
     };
 
-    let (mut ranges, mut map) = (Vec::new(), Map::default());
+    let (mut ranges, mut map) = (Vec::new(), NodeMap::default());
     for range in replies.get(slots)?.array()? {
         let [first, last, primary] = range.fields()?;
         ranges.push((first.int()? as usize..=last.int()? as usize, node_in(primary)?));
@@ -35,8 +36,7 @@ pub fn ask(dialer: &'static Dialer, source: Node, deadline: Instant) -> Result<M
         let by_name = map.primaries[0].endpoint().host().parse::<IpAddr>().is_err();
         let listing = String::from_utf8_lossy(listing);
         let empty = listing.lines().filter_map(|line| primary_without_slots(line, by_name));
-        map.primaries
-            .extend(empty.filter_map(|(host, port)| announced(dialer, source, host.as_bytes(), port).ok()));
+        map.primaries.extend(empty.filter_map(|(host, port)| source.peer(host.as_bytes(), port).ok()));
     }
     for nodes in [&mut map.primaries, &mut map.members] {
         nodes.sort_by_key(|node| node.endpoint());
@@ -58,13 +58,15 @@ pub fn ask(dialer: &'static Dialer, source: Node, deadline: Instant) -> Result<M
 /// Reads `id ip:port@bus[,hostname] flags primary ping pong epoch link [slots...]`.
 fn primary_without_slots(line: &str, by_name: bool) -> Option<(&str, i64)> {
     let fields: Vec<_> = line.split(' ').collect();
-    let [_, place, "master" | "myself,master", _, _, _, _, _, slots @ ..] = &fields[..] else { return None };
-    // Slots in brackets are still on their way.
+    let [_, endpoint, "master" | "myself,master", _, _, _, _, _, slots @ ..] = &fields[..] else {
+        return None;
+    };
+    // Slots in brackets are still being imported.
     if !slots.iter().all(|slot| slot.starts_with('[')) {
         return None;
     }
-    let (place, rest) = place.split_once('@')?;
-    let (ip, port) = place.rsplit_once(':')?;
+    let (endpoint, rest) = endpoint.split_once('@')?;
+    let (ip, port) = endpoint.rsplit_once(':')?;
     let name = rest.split(',').nth(1).filter(|name| by_name && !name.is_empty());
     Some((name.unwrap_or(ip), port.parse().ok()?))
 }

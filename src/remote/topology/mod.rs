@@ -1,125 +1,92 @@
-//! Which node holds a key.
+//! Where an address's routes come from: the address itself, or Sentinel or the cluster.
 
 mod cluster;
 mod discovery;
-pub mod ring;
 mod sentinel;
-pub mod slot;
 
-use std::sync::Arc;
 use std::time::Instant;
 
-use self::discovery::{Discovery, Map};
-use self::ring::Ring;
+use self::discovery::Discovery;
 use super::Node;
-use super::address::Layout;
-use super::link::{Dialer, Role};
+use super::address::TopologyKind;
+use super::dispatch::Router;
+use super::link::{Nodes, Role};
+use super::routes::Routes;
+use super::routes::ring::Ring;
 use crate::error::Result;
 
 pub enum Topology {
-    Single(Node),
-    Ring(&'static Ring),
+    /// One server or a ring.
+    Fixed(Routes),
     /// Sentinel or Cluster.
     Discovered(Discovery),
 }
 
-/// The topology as it is believed to be at one moment.
-pub enum Routes {
-    One(Node),
-    Ring(&'static Ring),
-    Map(Arc<Map>),
-}
-
 impl Topology {
-    pub fn new(dialer: &'static Dialer) -> Result<Self> {
-        let nodes = |role| {
-            dialer
-                .address
-                .servers
-                .iter()
-                .map(|server| dialer.node(server.clone(), role))
-                .collect::<Result<Vec<_>>>()
-        };
-        Ok(match &dialer.address.layout {
-            Layout::Single => Self::Single(nodes(Role::Data)?[0]),
-            Layout::Ring { names } => Self::Ring(Box::leak(Box::new(Ring::new(names, nodes(Role::Data)?)))),
-            Layout::Cluster => Self::Discovered(Discovery::new(dialer, nodes(Role::Data)?)?),
-            Layout::Sentinel { .. } => Self::Discovered(Discovery::new(dialer, nodes(Role::Sentinel)?)?),
+    pub fn new(nodes: &'static Nodes) -> Result<Self> {
+        let address = nodes.address();
+        let role = if let TopologyKind::Sentinel { .. } = address.kind { Role::Sentinel } else { Role::Data };
+        let listed = address.servers.iter().map(|server| nodes.get(server.clone(), role));
+        let listed = listed.collect::<Result<Vec<_>>>()?;
+        Ok(match &address.kind {
+            TopologyKind::Single => Self::Fixed(Routes::One(listed[0])),
+            TopologyKind::Ring { names } => {
+                Self::Fixed(Routes::Ring(Box::leak(Box::new(Ring::new(names, listed)))))
+            }
+            _ => Self::Discovered(Discovery::new(nodes.segment, address, listed)?),
         })
-    }
-
-    /// Asks the servers first if that is due.
-    #[inline]
-    pub fn routes(&self, deadline: Instant) -> Result<Routes> {
-        match self {
-            Self::Single(node) => Ok(Routes::One(*node)),
-            Self::Ring(ring) => Ok(Routes::Ring(ring)),
-            Self::Discovered(discovery) => discovery.map(deadline).map(Routes::Map),
-        }
     }
 
     /// Asks the servers now.
     pub fn discover(&self, deadline: Instant) -> Result<Routes> {
         match self {
-            Self::Discovered(discovery) => discovery.refresh(deadline).map(Routes::Map),
-            _ => self.routes(deadline),
+            Self::Fixed(routes) => Ok(routes.clone()),
+            Self::Discovered(discovery) => discovery.refresh(deadline).map(Routes::Discovered),
         }
     }
 
     /// With no I/O.
     pub fn known_routes(&self) -> Option<Routes> {
         match self {
-            Self::Single(node) => Some(Routes::One(*node)),
-            Self::Ring(ring) => Some(Routes::Ring(ring)),
-            Self::Discovered(discovery) => discovery.known().map(Routes::Map),
+            Self::Fixed(routes) => Some(routes.clone()),
+            Self::Discovered(discovery) => discovery.known().map(Routes::Discovered),
         }
     }
 
-    pub fn can_change(&self) -> bool {
-        matches!(self, Self::Discovered(_))
-    }
-
-    /// Has the routes checked before they are next used, unless they were a moment ago.
-    pub fn doubt(&self) {
+    /// Has the routes refreshed before they are next used, however recently they were.
+    pub fn force_refresh(&self) {
         if let Self::Discovered(discovery) = self {
-            discovery.doubt();
-        }
-    }
-
-    /// Has the routes checked before they are next used.
-    pub fn forget(&self) {
-        if let Self::Discovered(discovery) = self {
-            discovery.forget();
-        }
-    }
-
-    /// The node that `from` means by the `host:port` of a `MOVED` or `ASK`.
-    pub fn redirection(&self, from: Node, place: &[u8]) -> Option<Node> {
-        match self {
-            Self::Discovered(discovery) if discovery.dialer.address.is_cluster() => {
-                let (host, port) = str::from_utf8(place).ok()?.rsplit_once(':')?;
-                discovery::announced(discovery.dialer, from, host.as_bytes(), port.parse().ok()?).ok()
-            }
-            _ => None,
+            discovery.force_refresh();
         }
     }
 }
 
-impl Routes {
+impl Router for Topology {
     #[inline]
-    pub fn node_for(&self, key: &[u8]) -> Node {
+    fn routes(&self, deadline: Instant) -> Result<Routes> {
         match self {
-            Self::One(node) => *node,
-            Self::Ring(ring) => ring.nodes[ring.position_of(key)],
-            Self::Map(map) => map.node_for(key),
+            Self::Fixed(routes) => Ok(routes.clone()),
+            Self::Discovered(discovery) => discovery.map(deadline).map(Routes::Discovered),
         }
     }
 
-    pub fn primaries(&self) -> &[Node] {
+    fn can_change(&self) -> bool {
+        matches!(self, Self::Discovered(_))
+    }
+
+    fn request_refresh(&self) {
+        if let Self::Discovered(discovery) = self {
+            discovery.request_refresh();
+        }
+    }
+
+    fn redirection(&self, from: Node, endpoint: &str) -> Option<Node> {
         match self {
-            Self::One(node) => std::slice::from_ref(node),
-            Self::Ring(ring) => &ring.nodes,
-            Self::Map(map) => &map.primaries,
+            Self::Discovered(discovery) if discovery.address.is_cluster() => {
+                let (host, port) = endpoint.rsplit_once(':')?;
+                from.peer(host.as_bytes(), port.parse().ok()?).ok()
+            }
+            _ => None,
         }
     }
 }

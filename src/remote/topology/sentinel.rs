@@ -2,28 +2,21 @@
 
 use std::time::Instant;
 
-use super::discovery::{Map, announced};
 use crate::error::{Error, Result};
 use crate::remote::dispatch::{self, Destination};
-use crate::remote::link::Dialer;
+use crate::remote::routes::NodeMap;
 use crate::remote::{Batch, Node, Replies, Reply, Retry};
 
 /// A sentinel may lag behind a failover, so any answer but `trusted` is checked with the node itself.
-pub fn ask(
-    dialer: &'static Dialer,
-    sentinel: Node,
-    service: &str,
-    trusted: Option<Node>,
-    deadline: Instant,
-) -> Result<Map> {
+pub fn ask(sentinel: Node, service: &str, trusted: Option<Node>, deadline: Instant) -> Result<NodeMap> {
     let replies = call(sentinel, &[b"SENTINEL", b"GET-MASTER-ADDR-BY-NAME", service.as_bytes()], deadline);
     let [host, port] = match replies.get(0)? {
         Reply::Nil => {
             return Err(Error::Refused(format!("the sentinel at {sentinel} does not know the service")));
         }
-        place => place.fields()?,
+        endpoint => endpoint.fields()?,
     };
-    let primary = announced(dialer, sentinel, host.bytes()?, port.int()?)?;
+    let primary = sentinel.peer(host.bytes()?, port.int()?)?;
     if trusted != Some(primary) {
         match call(primary, &[b"ROLE"], deadline).get(0).and_then(Reply::fields) {
             Ok([Reply::Bytes(b"slave")]) => {
@@ -34,11 +27,11 @@ pub fn ask(
             _ => {}
         }
     }
-    Ok(Map { primaries: vec![primary], ..Map::default() })
+    Ok(NodeMap { primaries: vec![primary], ..NodeMap::default() })
 }
 
 fn call(node: Node, args: &[&[u8]], deadline: Instant) -> Replies {
     let mut batch = Batch::new();
     batch.command(b"", Retry::Safe, args);
-    dispatch::run(Destination::Fixed(node), &batch, deadline)
+    dispatch::run(Destination::Node(node), &batch, deadline)
 }
