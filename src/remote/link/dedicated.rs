@@ -68,7 +68,7 @@ impl Dedicated {
     pub fn send(&mut self, args: &[&[u8]]) -> Result<()> {
         let deadline = Instant::now() + self.node.options().timeout;
         let mut wire = Vec::new();
-        encode(args, &mut wire);
+        encode(&[args], &mut wire);
         let mut unsent = &wire[..];
         loop {
             unsent =

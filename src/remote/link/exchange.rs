@@ -16,11 +16,10 @@ use super::Node;
 use super::connection::{Connection, timed_out};
 use crate::error::{Error, Result};
 use crate::os::readiness::Interest;
-use crate::remote::protocol::{Framer, server_error};
+use crate::remote::protocol::{Framer, encode, server_error};
 use crate::remote::{Batch, Replies, Retry};
 use crate::wait;
 
-const ASKING: &[u8] = b"*1\r\n$6\r\nASKING\r\n";
 /// How far a blocking read may overrun the deadline.
 const SLACK: Duration = Duration::from_millis(2);
 
@@ -145,7 +144,7 @@ impl<'a> Exchange<'a> {
         let mut wire = Vec::new();
         for &(index, asking) in &self.commands {
             if asking {
-                wire.extend_from_slice(ASKING);
+                encode(&[&[b"ASKING"]], &mut wire);
             }
             match batch.script_of(index).filter(|script| !known.contains(script)) {
                 Some(script) => {

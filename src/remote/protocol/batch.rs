@@ -1,14 +1,21 @@
 //! Commands, encoded once and ready to be written.
 
+use std::cell::Cell;
 use std::ops::Range;
 
+use redis::{Cmd, RedisWrite};
 use smallvec::SmallVec;
 
 use super::script::{Retry, Script};
 
-/// The most that `$length\r\n` and the closing `\r\n` add to an argument.
-const FRAMING: usize = 16;
-const BY_DIGEST: usize = "$7\r\nEVALSHA\r\n$40\r\n".len() + 40 + 2;
+/// The first two arguments of a script call, as they are encoded.
+const EVALSHA_AND_DIGEST: usize = "$7\r\nEVALSHA\r\n$40\r\n".len() + 40 + 2;
+const LARGEST_SPARE: usize = 256 << 10;
+
+thread_local! {
+    /// Reused, as a new one for each command costs two allocations.
+    static SPARE: Cell<Cmd> = Cell::default();
+}
 
 #[derive(Clone)]
 struct Command {
@@ -59,10 +66,7 @@ impl Batch {
         parts: &[&[&[u8]]],
     ) -> usize {
         let (wire_start, key_start) = (self.wire.len(), self.route_keys.len());
-        let length = |part: &&[&[u8]]| part.iter().map(|arg| arg.len() + FRAMING).sum::<usize>();
-        self.wire.reserve(parts.iter().map(length).sum::<usize>() + FRAMING);
-        header(b'*', parts.iter().map(|part| part.len()).sum(), &mut self.wire);
-        parts.iter().for_each(|part| part.iter().for_each(|arg| bulk(arg, &mut self.wire)));
+        encode(parts, &mut self.wire);
         self.route_keys.extend_from_slice(key);
         let (wire, route_key) = (wire_start..self.wire.len(), key_start..self.route_keys.len());
         self.commands.push(Command { wire, route_key, retry, script });
@@ -106,43 +110,30 @@ impl Batch {
 
     /// Writes the script call at `index` with the script's source in place of its digest.
     pub(in crate::remote) fn write_with_source(&self, index: usize, script: &Script, out: &mut Vec<u8>) {
-        let wire = self.wire_of(index);
-        let (count, rest) = wire.split_at(first_line(wire));
-        out.extend_from_slice(count);
-        for arg in [b"EVAL", script.source()] {
-            bulk(arg, out);
-        }
-        out.extend_from_slice(&rest[BY_DIGEST..]);
-    }
-}
-
-pub fn encode(args: &[&[u8]], out: &mut Vec<u8>) {
-    header(b'*', args.len(), out);
-    args.iter().for_each(|arg| bulk(arg, out));
-}
-
-/// Most counts have one or two digits, and a copy of a fixed size needs no call.
-#[inline]
-fn header(kind: u8, count: usize, out: &mut Vec<u8>) {
-    let digit = |digit: usize| b'0' + digit as u8;
-    match count {
-        0..10 => out.extend_from_slice(&[kind, digit(count), b'\r', b'\n']),
-        10..100 => out.extend_from_slice(&[kind, digit(count / 10), digit(count % 10), b'\r', b'\n']),
-        _ => {
-            out.push(kind);
-            out.extend_from_slice(itoa::Buffer::new().format(count).as_bytes());
-            out.extend_from_slice(b"\r\n");
+        let (count, rest) = split_first_line(self.wire_of(index));
+        let eval = redis::cmd("EVAL").arg(script.source()).get_packed_command();
+        for part in [count, split_first_line(&eval).1, &rest[EVALSHA_AND_DIGEST..]] {
+            out.extend_from_slice(part);
         }
     }
 }
 
-#[inline]
-fn bulk(bytes: &[u8], out: &mut Vec<u8>) {
-    header(b'$', bytes.len(), out);
-    out.extend_from_slice(bytes);
-    out.extend_from_slice(b"\r\n");
+/// Appends one command, whose arguments are those of all the `parts`.
+pub fn encode(parts: &[&[&[u8]]], out: &mut Vec<u8>) {
+    // A thread that is ending has no spare.
+    let mut command = SPARE.try_with(Cell::take).unwrap_or_default();
+    let args = || parts.iter().copied().flatten();
+    command.reserve_space_for_args(args().map(|arg| arg.len()));
+    args().for_each(|arg| command.write_arg(arg));
+    let start = out.len();
+    command.write_packed_command(out);
+    if out.len() - start <= LARGEST_SPARE {
+        command.clear();
+        let _ = SPARE.try_with(|spare| spare.set(command));
+    }
 }
 
-fn first_line(wire: &[u8]) -> usize {
-    wire.iter().position(|&byte| byte == b'\n').map_or(0, |end| end + 1)
+/// A command's first line is its count of arguments.
+fn split_first_line(wire: &[u8]) -> (&[u8], &[u8]) {
+    wire.split_at(memchr::memchr(b'\n', wire).map_or(0, |end| end + 1))
 }

@@ -1,4 +1,7 @@
 //! RESP2 and RESP3, with no I/O.
+//!
+//! The redis crate encodes commands and classifies errors. Replies are parsed here, in place:
+//! the crate's parser allocates for every value, and makes a `getMany` of 100 rows 26% slower.
 
 mod batch;
 mod framer;
