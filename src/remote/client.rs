@@ -138,8 +138,7 @@ impl Client {
         for node in self.primaries()? {
             let mut cursor = b"0".to_vec();
             loop {
-                let mut batch = Batch::new();
-                batch.command(b"", Retry::Safe, &[b"SCAN", &cursor, b"MATCH", &pattern, b"COUNT", SCAN_STEP]);
+                let batch = Batch::keyless(&[b"SCAN", &cursor, b"MATCH", &pattern, b"COUNT", SCAN_STEP]);
                 let replies = self.run_on(&node, &batch);
                 let [next, keys] = replies.get(0)?.fields()?;
                 let keys = keys.array()?.map(Reply::bytes).collect::<Result<Vec<_>>>()?;

@@ -79,22 +79,18 @@ impl<'a> Dispatch<'a> {
         let mut round: Round =
             (0..self.batch.len()).map(|index| Pending { index, target: Target::Routed, hops: 0 }).collect();
         let mut backoff = Backoff::new(FIRST_PAUSE, LONGEST_PAUSE);
-        while !round.is_empty() {
+        loop {
             round = self.run_round(&round, &mut replies)?;
-            if round.is_empty() {
-                break;
-            }
             let must_pause = std::mem::take(&mut self.must_pause);
             let pause = if must_pause { clock::duration(backoff.next_pause()) } else { Duration::ZERO };
-            if Instant::now() + pause * 2 >= self.deadline {
-                break;
+            if round.is_empty() || Instant::now() + pause * 2 >= self.deadline {
+                return Ok(replies);
             }
             if must_pause {
                 wait::sleep(pause)?;
             }
             round.sort_unstable_by_key(|pending| pending.index);
         }
-        Ok(replies)
     }
 
     /// Returns the commands to retry.
@@ -131,11 +127,9 @@ impl<'a> Dispatch<'a> {
                 };
                 // Waiting for a slot to move is bounded by the deadline instead.
                 let hops = if matches!(target, Some(Target::Routed)) { 0 } else { hops + 1 };
-                next.extend(target.filter(|_| hops <= MOST_HOPS).map(|target| Pending {
-                    index,
-                    target,
-                    hops,
-                }));
+                if let Some(target) = target.filter(|_| hops <= MOST_HOPS) {
+                    next.push(Pending { index, target, hops });
+                }
             });
         }
         Ok(next)

@@ -43,12 +43,9 @@ impl Dialer {
         let options = self.address.options();
         let deadline = deadline.min(Instant::now() + options.connect_timeout);
         let failed = |cause| self.error(endpoint, &cause);
-        let session = match self.address.uses_tls {
-            true => {
-                Some(tls::session(self.tls_config(endpoint, deadline)?, options, endpoint).map_err(failed)?)
-            }
-            false => None,
-        };
+        let config = self.address.uses_tls.then(|| self.tls_config(endpoint, deadline)).transpose()?;
+        let session =
+            config.map(|config| tls::session(config, options, endpoint)).transpose().map_err(failed)?;
         let mut fallbacks = Vec::new();
         let socket = match endpoint {
             Endpoint::Unix(path) => Socket::unix(path),

@@ -37,6 +37,13 @@ impl Batch {
         Self::default()
     }
 
+    /// One idempotent command that has no key, for a node that the caller picks.
+    pub fn keyless(args: &[&[u8]]) -> Self {
+        let mut batch = Self::new();
+        batch.command(b"", Retry::Safe, args);
+        batch
+    }
+
     pub fn len(&self) -> usize {
         self.commands.len()
     }

@@ -116,6 +116,13 @@ fn the_wrong_kind_of_address_says_what_the_server_said() {
     );
 }
 
+#[test]
+fn siblings_keep_the_names_that_are_stored() {
+    assert_eq!(slot::sibling(b"user:1", b":lease"), b"user:1:lease\x23\x09");
+    assert_eq!(slot::sibling(b"a{}b", b":lease"), b"a{}b:lease\x27\x9a");
+    assert_eq!(slot::sibling(b"{a}b", b":lease"), b"{a}b:lease");
+}
+
 proptest! {
     #![proptest_config(seeded(5_000))]
 
