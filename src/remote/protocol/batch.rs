@@ -1,6 +1,7 @@
 //! Commands, encoded once and ready to be written.
 
 use std::cell::Cell;
+use std::io::Write;
 use std::ops::Range;
 
 use redis::{Cmd, RedisWrite};
@@ -10,7 +11,10 @@ use super::script::{Retry, Script};
 
 /// The first two arguments of a script call, as they are encoded.
 const EVALSHA_AND_DIGEST: usize = "$7\r\nEVALSHA\r\n$40\r\n".len() + 40 + 2;
-const LARGEST_SPARE: usize = 256 << 10;
+/// In bytes of arguments, the largest command that the redis crate encodes.
+const LARGEST_FOR_CRATE: usize = 128 << 10;
+/// The most that `$length\r\n` and the closing `\r\n` add to an argument.
+const FRAMING: usize = 16;
 
 thread_local! {
     /// Reused, as a new one for each command costs two allocations.
@@ -127,17 +131,25 @@ impl Batch {
 
 /// Appends one command, whose arguments are those of all the `parts`.
 pub fn encode(parts: &[&[&[u8]]], out: &mut Vec<u8>) {
+    let args = || parts.iter().copied().flatten();
+    let bytes: usize = args().map(|arg| arg.len()).sum();
+    if bytes > LARGEST_FOR_CRATE {
+        // The crate copies the arguments into a buffer first, which makes a `set` of 1 MiB 80% slower.
+        out.reserve(bytes + FRAMING * (args().count() + 1));
+        let _ = write!(out, "*{}\r\n", args().count());
+        for arg in args() {
+            let _ = write!(out, "${}\r\n", arg.len());
+            out.extend_from_slice(arg);
+            out.extend_from_slice(b"\r\n");
+        }
+        return;
+    }
     // A thread that is ending has no spare.
     let mut command = SPARE.try_with(Cell::take).unwrap_or_default();
-    let args = || parts.iter().copied().flatten();
-    command.reserve_space_for_args(args().map(|arg| arg.len()));
     args().for_each(|arg| command.write_arg(arg));
-    let start = out.len();
     command.write_packed_command(out);
-    if out.len() - start <= LARGEST_SPARE {
-        command.clear();
-        let _ = SPARE.try_with(|spare| spare.set(command));
-    }
+    command.clear();
+    let _ = SPARE.try_with(|spare| spare.set(command));
 }
 
 /// A command's first line is its count of arguments.

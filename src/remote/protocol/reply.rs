@@ -1,5 +1,6 @@
 //! A view of one reply, borrowed from the bytes that the server sent.
 
+use std::cell::Cell;
 use std::fmt;
 
 use redis::ServerError;
@@ -126,7 +127,7 @@ pub fn error_text(frame: &[u8]) -> Option<&[u8]> {
 
 #[inline]
 pub fn server_error(frame: &[u8]) -> Option<ServerError> {
-    classify(&printable(error_text(frame)?))
+    classify(error_text(frame)?)
 }
 
 #[inline]
@@ -143,8 +144,8 @@ fn view(frame: &[u8]) -> Result<Reply<'_>, &[u8]> {
 
 #[cold]
 fn to_error(text: &[u8]) -> Error {
-    let text = printable(text);
-    if classify(&text).is_some_and(is_outage) { Error::Unreachable(text) } else { Error::Refused(text) }
+    let shown = printable(text);
+    if classify(text).is_some_and(is_outage) { Error::Unreachable(shown) } else { Error::Refused(shown) }
 }
 
 /// Whether the server says that it cannot serve anyone just now. The crate has no kind for `BUSY`.
@@ -152,13 +153,22 @@ fn is_outage(error: ServerError) -> bool {
     matches!(error.kind(), Some(BusyLoading | ClusterDown | MasterDown | TryAgain)) || error.code() == "BUSY"
 }
 
-/// The crate makes a [`ServerError`] only by parsing a reply.
+/// The crate makes a [`ServerError`] only by parsing a reply, which takes over a microsecond.
 #[cold]
-fn classify(text: &str) -> Option<ServerError> {
-    match redis::parse_redis_value(format!("-{text}\r\n").as_bytes()) {
-        Ok(redis::Value::ServerError(error)) => Some(error),
-        _ => None,
+fn classify(text: &[u8]) -> Option<ServerError> {
+    thread_local! {
+        /// Errors come in runs, as when a full server refuses every write of a batch.
+        static LAST: Cell<Option<(Vec<u8>, ServerError)>> = const { Cell::new(None) };
     }
+    let text = &text[..text.len().min(LONGEST_ERROR)];
+    let parse = || match redis::parse_redis_value(format!("-{}\r\n", printable(text)).as_bytes()) {
+        Ok(redis::Value::ServerError(error)) => Some((text.to_vec(), error)),
+        _ => None,
+    };
+    let last = LAST.try_with(Cell::take).unwrap_or_default();
+    let (text, error) = last.filter(|(known, _)| known == text).or_else(parse)?;
+    let _ = LAST.try_with(|last| last.set(Some((text, error.clone()))));
+    Some(error)
 }
 
 #[cold]
