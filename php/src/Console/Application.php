@@ -63,10 +63,8 @@ final class Application extends SymfonyApplication
         try {
             return parent::doRun($input, $output);
         } catch (ExceptionInterface $misuse) {
-            $this->renderThrowable(
-                $misuse,
-                $output instanceof ConsoleOutputInterface ? $output->getErrorOutput() : $output,
-            );
+            $errors = $output instanceof ConsoleOutputInterface ? $output->getErrorOutput() : $output;
+            $this->renderThrowable($misuse, $errors);
             return ExitCode::Invalid->value;
         }
     }

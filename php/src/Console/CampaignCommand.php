@@ -24,8 +24,9 @@ final class CampaignCommand extends Command
     protected function perform(Invocation $call): ExitCode
     {
         $clock = new CampaignClock($call->config()->campaigns(...));
+        $isDry = $call->flag('dry-run');
         if (!$call->flag('watch')) {
-            $states = $clock->tick($call->flag('dry-run'));
+            $states = $clock->tick($isDry);
             self::show($call, $states);
             return match (true) {
                 array_column($states, 'unreachable') !== [] => ExitCode::Unreachable,
@@ -42,13 +43,7 @@ final class CampaignCommand extends Command
             }
             $shown = $withoutDueIn;
         };
-        $clock->run(
-            $call->stop,
-            $showChanges,
-            $call->fail(...),
-            (float) $call->float('interval'),
-            $call->flag('dry-run'),
-        );
+        $clock->run($call->stop, $showChanges, $call->fail(...), (float) $call->float('interval'), $isDry);
         return ExitCode::Success;
     }
 

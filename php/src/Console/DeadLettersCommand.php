@@ -4,7 +4,6 @@ declare(strict_types=1);
 
 namespace Preheat\Console;
 
-use Preheat\Config;
 use Preheat\Messaging\DeadLetter;
 use Preheat\Messaging\DeadLetters;
 use Preheat\Queue\Batch;
@@ -36,9 +35,7 @@ final class DeadLettersCommand extends Command
         if ($call->flag('requeue') && $call->flag('discard') || isset($name, $job)) {
             throw new ValueError('--requeue does not go with --discard, nor --job with --listener');
         }
-        $owner = $name === null
-            ? $call->config()->queue ?? throw Config::lacks('queue')
-            : $call->config()->listener($name);
+        $owner = $name === null ? $call->queue() : $call->config()->listener($name);
         $letters = $owner->deadLetters();
         $isChosen = static fn(DeadLetter $letter): bool => (
             $job === null
@@ -70,21 +67,16 @@ final class DeadLettersCommand extends Command
         };
         $total = count($letters);
         $letters->sift($collect, $isFiltered ? $total : $limit);
-        $call->result([
-            'total' => $total,
-            'letters' => array_map(self::fields(...), $chosen),
-        ], "dead letters: {$total}");
+        $fields = array_map(self::fields(...), $chosen);
+        $call->result(['total' => $total, 'letters' => $fields], "dead letters: {$total}");
         $chosen === [] || $call->table(['At', 'Message', 'Reason'], array_map(self::row(...), $chosen));
     }
 
     private static function fields(DeadLetter $letter): array
     {
         $batch = Batch::tryFrom($letter->message);
-        return [
-            'at' => $letter->at,
-            'reason' => $letter->reason,
-            ...($batch === null ? ['message' => $letter->message] : (array) $batch),
-        ];
+        $content = $batch === null ? ['message' => $letter->message] : (array) $batch;
+        return ['at' => $letter->at, 'reason' => $letter->reason, ...$content];
     }
 
     /** @return list<string> */

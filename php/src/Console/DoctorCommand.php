@@ -4,7 +4,6 @@ declare(strict_types=1);
 
 namespace Preheat\Console;
 
-use Preheat\Config;
 use Preheat\Monitor\Finding;
 use Preheat\Monitor\HostChecks;
 use Preheat\Monitor\RedisChecks;
@@ -16,10 +15,8 @@ final class DoctorCommand extends Command
 
     protected function configure(): void
     {
-        $this->addValue('scan', 'About how many keys of each server to measure', 100_000)->addFlag(
-            'strict',
-            'Fail on a warning too',
-        );
+        $this->addValue('scan', 'About how many keys of each server to measure', 100_000);
+        $this->addFlag('strict', 'Fail on a warning too');
     }
 
     protected function perform(Invocation $call): ExitCode
@@ -28,8 +25,7 @@ final class DoctorCommand extends Command
         $findings = [...HostChecks::run()];
         // With bad settings, the config's constructors would only throw the same.
         if (!in_array('failure', array_column($findings, 'level'), true)) {
-            $cache = $call->config()->cache ?? throw Config::lacks('cache');
-            $findings = [...$findings, ...RedisChecks::run($cache, $scan)];
+            $findings = [...$findings, ...RedisChecks::run($call->cache(), $scan)];
         }
         $failing = $call->flag('strict') ? ['failure', 'warning'] : ['failure'];
         $isHealthy = array_intersect(array_column($findings, 'level'), $failing) === [];

@@ -4,7 +4,6 @@ declare(strict_types=1);
 
 namespace Preheat\Console;
 
-use Preheat\Config;
 use Preheat\Queue\Priority;
 use ValueError;
 
@@ -32,27 +31,22 @@ final class EnqueueCommand extends Command
 
     protected function perform(Invocation $call): ExitCode
     {
-        $queue = $call->config()->queue ?? throw Config::lacks('queue');
-        [$priority, $minTtl] = [self::priority($call), $call->float('min-ttl')];
+        $queue = $call->queue();
+        $priority = self::priority($call);
+        $force = $call->flag('force');
+        $minTtl = (float) $call->float('min-ttl');
         $keys = KeyOptions::keys($call);
         if ($call->flag('dry-run')) {
             $count = iterator_count($keys);
             $batches = (int) ceil($count / $queue->batchSize);
-            $call->result([
-                'keys' => $count,
-                'batches' => $batches,
-                'dryRun' => true,
-            ], "{$count} keys in {$batches} batches to send");
+            $line = "{$count} keys in {$batches} batches to send";
+            $call->result(['keys' => $count, 'batches' => $batches, 'dryRun' => true], $line);
             return $keys->isComplete() ? ExitCode::Success : ExitCode::Failure;
         }
         $progress = new Progress($call, Progress::isShown($call) ? $keys->total() : null);
-        $job = $progress->during(static fn(callable $advance): object => $queue->enqueue(
-            $keys,
-            $priority,
-            $call->flag('force'),
-            (float) $minTtl,
-            $advance,
-        ));
+        $job = $progress->during(
+            static fn(callable $advance): object => $queue->enqueue($keys, $priority, $force, $minTtl, $advance),
+        );
         $line = "job {$job->id}: {$job->keys} keys in {$job->batches} batches";
         $call->flag('wait') ? $call->note($line) : $call->result($job, $line);
         $code = $call->flag('wait') ? JobsCommand::await($call, $queue, $job->id) : ExitCode::Success;

@@ -4,7 +4,6 @@ declare(strict_types=1);
 
 namespace Preheat\Console;
 
-use Preheat\Config;
 use Preheat\Metrics;
 use Preheat\Monitor\Units;
 use Symfony\Component\Console\Input\InputArgument;
@@ -16,31 +15,26 @@ final class InspectCommand extends Command
 
     protected function configure(): void
     {
-        $this->addArgument('key', InputArgument::REQUIRED, "The key, without the cache's prefix")->addFlag(
-            'escaped',
-            'Read \xNN and a doubled backslash in the key as top prints them',
-        );
+        $this->addArgument('key', InputArgument::REQUIRED, "The key, without the cache's prefix");
+        $this->addFlag('escaped', 'Read \xNN and a doubled backslash in the key as top prints them');
     }
 
     protected function perform(Invocation $call): ExitCode
     {
-        $cache = $call->config()->cache ?? throw Config::lacks('cache');
         $key = (string) $call->input->getArgument('key');
-        $found = Metrics::inspect($cache, $call->flag('escaped') ? stripcslashes($key) : $key);
+        $found = Metrics::inspect($call->cache(), $call->flag('escaped') ? stripcslashes($key) : $key);
         $found['score'] ??= $call->config()->tracker?->score($found['key']);
-        $fields = array_filter(
-            [
-                'key' => $found['full_key'],
-                'node' => $found['node'],
-                'cached in' => self::places($found),
-                ...self::entry($found['entry']),
-                'lease' => self::lease($found['lease']),
-                'score' => $found['score'] === null ? null : (string) round($found['score'], 2),
-            ],
-            is_string(...),
-        );
+        $fields = [
+            'key' => $found['full_key'],
+            'node' => $found['node'],
+            'cached in' => self::places($found),
+            ...($found['entry'] === null ? [] : self::entry($found['entry'])),
+            'lease' => self::lease($found['lease']),
+            'score' => $found['score'] === null ? null : (string) round($found['score'], 2),
+        ];
+        $known = array_filter($fields, is_string(...));
         $line = static fn(string $name, string $value): string => str_pad($name, 11) . $value;
-        $call->result($found, ...array_map($line, array_keys($fields), $fields));
+        $call->result($found, ...array_map($line, array_keys($known), $known));
         return $found['entry'] === null ? ExitCode::Failure : ExitCode::Success;
     }
 
@@ -55,11 +49,8 @@ final class InspectCommand extends Command
         return implode('; ', [$places ?: 'nowhere', ...array_keys(array_filter($remarks))]);
     }
 
-    private static function entry(?array $entry): array
+    private static function entry(array $entry): array
     {
-        if ($entry === null) {
-            return [];
-        }
         $tag = static fn(array $tag): string => $tag['name'] . ($tag['invalidated'] ? ' (invalidated)' : '');
         $grace = $entry['expires_in'] > $entry['ttl'] ? ', gone in ' . Units::seconds($entry['expires_in']) : '';
         return [

@@ -5,7 +5,9 @@ declare(strict_types=1);
 namespace Preheat\Console;
 
 use Closure;
+use Preheat\Cache;
 use Preheat\Config;
+use Preheat\Queue\WorkQueue;
 use Preheat\Stop;
 use Symfony\Component\Console\Formatter\OutputFormatter;
 use Symfony\Component\Console\Helper\Table;
@@ -51,6 +53,16 @@ final class Invocation
     public function config(): Config
     {
         return $this->config instanceof Config ? $this->config : ($this->config = ($this->config)());
+    }
+
+    public function cache(): Cache
+    {
+        return $this->config()->cache ?? throw Config::lacks('cache');
+    }
+
+    public function queue(): WorkQueue
+    {
+        return $this->config()->queue ?? throw Config::lacks('queue');
     }
 
     public function flag(string $option): bool

@@ -4,7 +4,6 @@ declare(strict_types=1);
 
 namespace Preheat\Console;
 
-use Preheat\Config;
 use Preheat\Queue\JobProgress;
 use Preheat\Queue\WorkQueue;
 use Symfony\Component\Console\Input\InputArgument;
@@ -27,7 +26,7 @@ final class JobsCommand extends Command
 
     protected function perform(Invocation $call): ExitCode
     {
-        $queue = $call->config()->queue ?? throw Config::lacks('queue');
+        $queue = $call->queue();
         $id = $call->input->getArgument('job');
         if ($id === null) {
             $call->flag('wait') && throw new ValueError("--wait needs a job's id");
@@ -67,13 +66,12 @@ final class JobsCommand extends Command
     /** @return list<string|int> */
     private static function row(JobProgress $job): array
     {
-        $batches = "{$job->doneBatches}/{$job->batches}";
         return [
             $job->id,
             date('c', (int) $job->createdAt),
             $job->state,
             $job->keys,
-            $batches,
+            "{$job->doneBatches}/{$job->batches}",
             $job->deadBatches,
             $job->totals->summary(),
         ];

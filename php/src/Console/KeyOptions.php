@@ -26,13 +26,23 @@ final class KeyOptions implements IteratorAggregate
     private array $sources = [];
     /** @var list<KeyList> */
     private array $lists = [];
-    private ?Ranking $ranking = null;
+    private readonly ?Ranking $ranking;
     private readonly ?int $top;
 
     private function __construct(
         private readonly Invocation $call,
     ) {
         $this->top = $call->int('top');
+        $this->openLists();
+        if ($call->flag('hot')) {
+            $tracker = $call->config()->tracker ?? throw Config::lacks('tracker');
+            $tracker->flush();
+            $this->sources[] = $tracker->hotKeys($this->top ?? self::HOT_KEYS);
+        }
+        foreach ($call->strings('source') as $name) {
+            $this->sources[] = $call->config()->source($name);
+        }
+        $this->ranking = $call->flag('from-log') ? LogOptions::rank($call, $call->strings('from-log')) : null;
     }
 
     /** Adds the options, and a last argument for any number of lists. */
@@ -58,8 +68,8 @@ final class KeyOptions implements IteratorAggregate
 
     public static function areGiven(Invocation $call): bool
     {
-        $input = $call->input;
-        return $call->flag('hot') || $call->flag('source') || $call->flag('from-log') || $input->getArgument('lists');
+        $hasLists = $call->strings('lists') !== [];
+        return $hasLists || $call->flag('hot') || $call->flag('source') || $call->flag('from-log');
     }
 
     public static function keys(Invocation $call): self
@@ -67,20 +77,7 @@ final class KeyOptions implements IteratorAggregate
         if (!self::areGiven($call)) {
             throw new ValueError('name the keys: a file, - for standard input, --hot, --source or --from-log');
         }
-        $keys = new self($call);
-        $keys->openLists($call->strings('lists'));
-        if ($call->flag('hot')) {
-            $tracker = $call->config()->tracker ?? throw Config::lacks('tracker');
-            $tracker->flush();
-            $keys->sources[] = $tracker->hotKeys($keys->top ?? self::HOT_KEYS);
-        }
-        foreach ($call->strings('source') as $name) {
-            $keys->sources[] = $call->config()->source($name);
-        }
-        if ($call->flag('from-log')) {
-            $keys->ranking = LogOptions::rank($call, $call->strings('from-log'));
-        }
-        return $keys;
+        return new self($call);
     }
 
     /** Throws StoppedException once a stop is requested. */
@@ -127,7 +124,7 @@ final class KeyOptions implements IteratorAggregate
         return $this->ranking->isComplete ?? true;
     }
 
-    private function openLists(array $paths): void
+    private function openLists(): void
     {
         $call = $this->call;
         $format = $call->string('format');
@@ -135,7 +132,7 @@ final class KeyOptions implements IteratorAggregate
             throw new ValueError("--format must be text, csv or jsonl, not \"{$format}\"");
         }
         $column = $call->string('column');
-        foreach ($paths as $path) {
+        foreach ($call->strings('lists') as $path) {
             // Now, rather than after the lists before it have been warmed.
             if ($path !== '-' && !is_readable($path)) {
                 throw new ValueError("cannot read {$path}");

@@ -25,17 +25,9 @@ final class LogOptions
         $files = array_filter($paths, static fn(string $path): bool => $path !== '-' && is_file($path));
         $size = array_sum(array_map(static fn(string $file): int => (int) filesize($file), $files));
         $progress = new Progress($call, $files === $paths ? $size : null, 'bytes');
+        [$match, $key, $maxKeys] = [$call->string('match'), $call->string('key'), (int) $call->int('max-keys')];
         $ranking = $progress->during(
-            static fn(callable $advanceTo): Ranking => new Ranking(
-                $paths,
-                $call->string('match'),
-                $call->string('key'),
-                (int) $call->int('max-keys'),
-                static function (int $bytes) use ($call, $advanceTo): void {
-                    $advanceTo($bytes);
-                    $call->stop->throwIfRequested();
-                },
-            ),
+            static fn(): Ranking => new Ranking($paths, $match, $key, $maxKeys, $progress->advanceOrStop(...)),
         );
         array_map($call->note(...), $ranking->warnings);
         return $ranking;

@@ -15,7 +15,7 @@ final class Progress
 
     /** @param string $unit 'bytes' are shown in KiB, MiB and so on. */
     public function __construct(
-        Invocation $call,
+        private readonly Invocation $call,
         ?int $total = null,
         private readonly string $unit = 'keys',
     ) {
@@ -48,6 +48,13 @@ final class Progress
         $bar->setFormat($total > 0 ? '[%bar%] %percent:3s%% %message%' : '[%bar%] %message%');
         $bar->setMessage($message);
         $bar->setProgress($done);
+    }
+
+    /** For work that can be ended only by throwing from its progress callback. */
+    public function advanceOrStop(int $done, ?int $total = null): void
+    {
+        $this->advanceTo($done, $total);
+        $this->call->stop->throwIfRequested();
     }
 
     /** Takes the bar off the screen. */

@@ -29,11 +29,10 @@ final class RampCommand extends Command
         };
         $status = $ramp->status();
         $counts = [$status['percent'], $status['seconds'], $status['hits'], $status['misses'], $status['loads']];
-        $summary = vsprintf('%s%% admitted for %.0f s: %d hits, %d misses, %d loads', $counts);
-        $call->result(
-            ['name' => $ramp->name, ...$status],
-            "{$ramp->name}: " . ($status['isRunning'] ? $summary : 'not running, everybody is admitted'),
-        );
+        $summary = $status['isRunning']
+            ? vsprintf('%s%% admitted for %.0f s: %d hits, %d misses, %d loads', $counts)
+            : 'not running, everybody is admitted';
+        $call->result(['name' => $ramp->name, ...$status], "{$ramp->name}: {$summary}");
         return ExitCode::Success;
     }
 }

@@ -23,11 +23,8 @@ final class ReadyCommand extends Command
 
     protected function perform(Invocation $call): ExitCode
     {
-        $config = $call->config();
-        $readiness = $config->readiness ?? new Readiness(
-            $config->cache ?? throw Config::lacks('cache'),
-            $config->tracker ?? throw Config::lacks('tracker'),
-        );
+        $readiness = $call->config()->readiness;
+        $readiness ??= new Readiness($call->cache(), $call->config()->tracker ?? throw Config::lacks('tracker'));
         if ($call->flag('preload') && !ini_get('preheat.shm_path')) {
             $call->note('preheat.shm_path is not set, so no other process will see what is preloaded');
         }

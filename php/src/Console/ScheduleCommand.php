@@ -30,11 +30,8 @@ final class ScheduleCommand extends Command
     {
         $schedules = $call->config()->schedules(...$call->strings('names'));
         if (!$call->flag('once') && !$call->flag('now') && !$call->flag('dry-run')) {
-            (new Scheduler($schedules))->run(
-                $call->stop,
-                static fn(ScheduledRun $run): ExitCode => self::show($call, $run),
-                $call->fail(...),
-            );
+            $show = static fn(ScheduledRun $run): ExitCode => self::show($call, $run);
+            (new Scheduler($schedules))->run($call->stop, $show, $call->fail(...));
             return ExitCode::Success;
         }
         $worst = ExitCode::Success;
@@ -76,17 +73,14 @@ final class ScheduleCommand extends Command
     {
         array_map($call->note(...), $run->totals->errors);
         $summary = ($run->resumedAt > 0 ? "resumed after {$run->resumedAt} keys: " : '') . $run->totals->summary();
-        $call->result(
-            $run,
-            "{$run->name}: " . match ($run->status) {
-                RunStatus::Finished => $summary,
-                RunStatus::Interrupted => "interrupted: {$summary}",
-                RunStatus::NotDue => 'not due',
-                RunStatus::Busy => 'running elsewhere',
-            },
-        );
-        return $run->status !== RunStatus::Interrupted && $run->totals->isSuccess()
-            ? ExitCode::Success
-            : ExitCode::Failure;
+        $outcome = match ($run->status) {
+            RunStatus::Finished => $summary,
+            RunStatus::Interrupted => "interrupted: {$summary}",
+            RunStatus::NotDue => 'not due',
+            RunStatus::Busy => 'running elsewhere',
+        };
+        $call->result($run, "{$run->name}: {$outcome}");
+        $isSuccess = $run->status !== RunStatus::Interrupted && $run->totals->isSuccess();
+        return $isSuccess ? ExitCode::Success : ExitCode::Failure;
     }
 }

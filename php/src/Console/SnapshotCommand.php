@@ -4,7 +4,6 @@ declare(strict_types=1);
 
 namespace Preheat\Console;
 
-use Preheat\Config;
 use Preheat\Snapshot;
 use Symfony\Component\Console\Input\InputArgument;
 use ValueError;
@@ -40,11 +39,7 @@ final class SnapshotCommand extends Command
             default => throw new ValueError('the action must be save or load'),
         };
         $bar = new Progress($call, unit: 'entries');
-        $progress = static function (int $done, ?int $total) use ($call, $bar): void {
-            $bar->advanceTo($done, $total);
-            $call->stop->throwIfRequested();
-        };
-        $result = $bar->during(static fn(): array => $action($call, $progress));
+        $result = $bar->during(static fn(): array => $action($call, $bar->advanceOrStop(...)));
         $parts = [];
         foreach (array_diff_key($result, ['savedAt' => null]) as $what => $count) {
             $parts[] = "{$count} {$what}";
@@ -74,6 +69,6 @@ final class SnapshotCommand extends Command
 
     private static function snapshot(Invocation $call): Snapshot
     {
-        return new Snapshot($call->config()->cache ?? throw Config::lacks('cache'), $call->input->getArgument('file'));
+        return new Snapshot($call->cache(), $call->input->getArgument('file'));
     }
 }

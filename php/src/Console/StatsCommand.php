@@ -4,7 +4,6 @@ declare(strict_types=1);
 
 namespace Preheat\Console;
 
-use Preheat\Config;
 use Preheat\Metrics;
 use Preheat\Monitor\Fleet;
 use Preheat\Monitor\Screen;
@@ -24,7 +23,7 @@ final class StatsCommand extends Command
 
     protected function perform(Invocation $call): ExitCode
     {
-        $cache = $call->config()->cache ?? throw Config::lacks('cache');
+        $cache = $call->cache();
         $fleet = new Fleet();
         $polls = $call->float('wait') / self::POLL;
         do {

@@ -4,7 +4,6 @@ declare(strict_types=1);
 
 namespace Preheat\Console;
 
-use Preheat\Config;
 use Preheat\ConnectionException;
 use Preheat\Metrics;
 use Preheat\Monitor\Fleet;
@@ -29,7 +28,7 @@ final class TopCommand extends Command
 
     protected function perform(Invocation $call): ExitCode
     {
-        $cache = $call->config()->cache ?? throw Config::lacks('cache');
+        $cache = $call->cache();
         $interval = $call->float('interval') ?: throw new ValueError('--interval must be greater than 0');
         $frames = $call->int('frames') ?? INF;
         $isLive = $call->output->isDecorated() && !$call->isJson;

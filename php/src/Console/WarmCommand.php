@@ -44,15 +44,9 @@ final class WarmCommand extends Command
             $call->note('there were no keys to warm');
         }
         $isDry = $call->flag('dry-run');
-        $call->result(
-            [
-                ...((array) $totals),
-                'unreadable' => $keys->unreadable(),
-                'dryRun' => $isDry,
-                'interrupted' => $isInterrupted,
-            ],
-            ($isInterrupted ? 'interrupted: ' : '') . $totals->summary($isDry ? 'to load' : 'warmed'),
-        );
+        $extra = ['unreadable' => $keys->unreadable(), 'dryRun' => $isDry, 'interrupted' => $isInterrupted];
+        $summary = $totals->summary($isDry ? 'to load' : 'warmed');
+        $call->result((array) $totals + $extra, $isInterrupted ? "interrupted: {$summary}" : $summary);
         return match (true) {
             $isInterrupted => ExitCode::Interrupted,
             $totals->isSuccess() && $keys->isComplete() => ExitCode::Success,
@@ -75,13 +69,8 @@ final class WarmCommand extends Command
             $call->stop->throwIfRequested();
         };
         try {
-            $report = $warmer->warm(
-                $keys,
-                $call->flag('force'),
-                (float) $call->float('min-ttl'),
-                $afterBatch,
-                $call->flag('dry-run'),
-            );
+            $minTtl = (float) $call->float('min-ttl');
+            $report = $warmer->warm($keys, $call->flag('force'), $minTtl, $afterBatch, $call->flag('dry-run'));
             return [(new Totals())->plus($report), false];
         } catch (StoppedException) {
             return [$totals, true];

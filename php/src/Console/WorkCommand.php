@@ -24,7 +24,7 @@ final class WorkCommand extends Command
 
     protected function perform(Invocation $call): ExitCode
     {
-        $queue = $call->config()->queue ?? throw Config::lacks('queue');
+        $queue = $call->queue();
         $worker = new Worker($queue, $call->config()->warmer ?? throw Config::lacks('warmer'));
         if ($call->flag('dry-run')) {
             $status = $queue->status();
