@@ -7,7 +7,6 @@ namespace Preheat\Hyperf;
 use Hyperf\HttpServer\Contract\ResponseInterface;
 use Preheat\Config;
 use Preheat\Metrics;
-use Preheat\Monitor\Prometheus;
 
 /** The controller of the readiness and Prometheus routes. */
 final class Routes
@@ -28,6 +27,9 @@ final class Routes
 
     public function metrics(): object
     {
-        return $this->response->raw(Metrics::prometheus())->withHeader('Content-Type', Prometheus::CONTENT_TYPE);
+        return $this->response->raw(Metrics::prometheus())->withHeader(
+            'Content-Type',
+            'text/plain; version=0.0.4; charset=utf-8',
+        );
     }
 }
