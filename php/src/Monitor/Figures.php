@@ -76,10 +76,8 @@ final class Figures
         foreach ($rows as $row) {
             $groups[serialize(array_intersect_key($row, array_flip($fields)))][] = $row;
         }
-        return array_map(static fn(array $rows): array => array_replace(
-            $rows[0],
-            $merge($rows),
-        ), array_values($groups));
+        $groups = array_values($groups);
+        return array_map(static fn(array $group): array => array_replace($group[0], $merge($group)), $groups);
     }
 
     /**

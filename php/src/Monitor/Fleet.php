@@ -53,6 +53,7 @@ final class Fleet
         $rates = Figures::sum(array_filter(array_column($this->hosts, 'rates')));
         $caches = Figures::rows($this->hosts, 'caches');
         $addresses = Figures::rows($this->hosts, 'addresses');
+        $calls = Figures::rows($addresses, 'slowest_calls');
         $keys = static fn(string $list): array => Figures::rows($caches, $list, 'prefix');
         $total = static fn(array $rows): array => ['rate' => array_sum(array_column($rows, 'rate'))];
         $hotKeys = Figures::merge(Figures::rows($this->hosts, 'hot_keys'), ['tracker', 'key'], $total);
@@ -64,11 +65,7 @@ final class Fleet
             'hot_keys' => array_slice(Figures::highestFirst($hotKeys, 'rate'), 0, self::LIST_LENGTH),
             'slowest_loads' => self::greatest($keys('slowest_loads'), ['prefix', 'key'], 'seconds'),
             'largest_keys' => self::greatest($keys('largest_keys'), ['prefix', 'key'], 'bytes'),
-            'slowest_calls' => self::greatest(
-                Figures::rows($addresses, 'slowest_calls'),
-                ['command', 'key'],
-                'seconds',
-            ),
+            'slowest_calls' => self::greatest($calls, ['command', 'key'], 'seconds'),
             'breakers' => $this->breakers(),
             'sales' => Figures::merge(
                 Figures::highestFirst(Figures::rows($this->hosts, 'sales'), 'age'),
@@ -89,7 +86,7 @@ final class Fleet
         return ['caches' => $caches, 'calls' => $calls, 'evictions' => $host['memory']['evictions']];
     }
 
-    /** Hosts can spell one address in several ways. */
+    /** Caches are matched by prefix alone, since hosts can spell one address in several ways. */
     private static function nameOf(array $cache): string
     {
         return "prefix {$cache['prefix']}";
@@ -151,7 +148,7 @@ final class Fleet
     }
 
     /**
-     * Of the rows that agree in `$fields` the one with the greatest `$figure`, and the greatest of those.
+     * The `$limit` rows with the greatest `$figure`. Of rows that agree in `$fields`, only the greatest counts.
      *
      * @param list<string> $fields
      */

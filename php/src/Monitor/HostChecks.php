@@ -18,23 +18,16 @@ final class HostChecks
         try {
             $snapshot = Metrics::snapshot();
         } catch (PreheatException $error) {
-            $file = php_ini_loaded_file() ?: 'php.ini';
-            yield Finding::failure(
-                'settings',
-                $error->getMessage(),
-                "Correct it in {$file} or a file that `php --ini` lists.",
-            );
+            $advice = 'Correct it in ' . (php_ini_loaded_file() ?: 'php.ini') . ' or a file that `php --ini` lists.';
+            yield Finding::failure('settings', $error->getMessage(), $advice);
             return;
         }
         yield Finding::ok('extension', 'preheat ' . phpversion('preheat') . ' on PHP ' . PHP_VERSION);
-        yield from self::settings($snapshot['memory']['file']);
+        ['file' => $file, 'used' => $used, 'capacity' => $capacity] = $snapshot['memory'];
+        yield from self::settings($file);
         // Otherwise the memory is this command's own, and says nothing about the site's.
-        if ($snapshot['memory']['file'] !== null) {
-            $memory = $snapshot['memory'];
-            yield Finding::ok(
-                'memory',
-                Units::bytes($memory['used']) . ' of ' . Units::bytes($memory['capacity']) . ' in use',
-            );
+        if ($file !== null) {
+            yield Finding::ok('memory', Units::bytes($used) . ' of ' . Units::bytes($capacity) . ' in use');
             yield from self::warnings($snapshot);
         }
     }

@@ -7,81 +7,67 @@ namespace Preheat\Monitor;
 /** @internal The tables of `top` and `stats`, the most important first. */
 final class Panels
 {
+    /** By the name of the list that has the table's items. */
+    private const HEADINGS = [
+        'breakers' => ['BREAKER', 'OPEN ON', 'OPENED', 'FAILURES', 'REJECTED'],
+        'caches' => ['CACHE', 'READS/S', 'HITS', 'LOADS/S', 'LOAD P99', 'WRITES/S'],
+        'hot_keys' => ['HOT KEY', 'READS/S'],
+        'hosts' => ['HOST', 'READS/S', 'HITS', 'MEMORY', 'EVICT/S', 'LISTENER', 'GAPS'],
+        'slowest_loads' => ['SLOWEST LOAD', 'TOOK'],
+        'largest_keys' => ['LARGEST VALUE', 'SIZE'],
+        'slowest_calls' => ['SLOWEST REDIS CALL', 'TOOK'],
+        'warming' => ['WARMING', 'DONE', 'OF', 'FAILED RUNS', 'LAST SUCCESS'],
+        'sales' => ['SALE', 'REMAINING', 'HELD', 'CONFIRMED'],
+        'gauges' => ['GAUGE', 'VALUE'],
+    ];
+
     /** @return list<non-empty-list<list<string>>> Each starts with its headings. None is empty. */
     public static function of(array $view): array
     {
-        $failing = array_filter($view['breakers'], static fn(array $breaker): bool => $breaker['failures'] > 0);
-        $warmed = array_filter($view['caches'], static fn(array $cache): bool => $cache['warming'] !== null);
-        $panels = [
-            self::panel(
-                ['BREAKER', 'OPEN ON', 'OPENED', 'FAILURES', 'REJECTED'],
-                $failing,
-                static fn(array $it): array => [
-                    $it['node'],
-                    "{$it['open']}/" . count($view['hosts']),
-                    ...array_map(Units::count(...), [$it['times_opened'], $it['failures'], $it['rejections']]),
-                ],
-            ),
-            self::panel(
-                ['CACHE', 'READS/S', 'HITS', 'LOADS/S', 'LOAD P99', 'WRITES/S'],
-                $view['caches'],
-                self::cache(...),
-            ),
-            self::panel(['HOT KEY', 'READS/S'], $view['hot_keys'], static fn(array $it): array => [
-                $it['key'],
-                Units::count($it['rate']),
-            ]),
-            self::panel(
-                ['HOST', 'READS/S', 'HITS', 'MEMORY', 'EVICT/S', 'LISTENER', 'GAPS'],
-                $view['hosts'],
-                self::host(...),
-            ),
-            self::panel(['SLOWEST LOAD', 'TOOK'], $view['slowest_loads'], static fn(array $it): array => [
-                $it['prefix'] . $it['key'],
-                Units::seconds($it['seconds']),
-            ]),
-            self::panel(['LARGEST VALUE', 'SIZE'], $view['largest_keys'], static fn(array $it): array => [
-                $it['prefix'] . $it['key'],
-                Units::bytes($it['bytes']),
-            ]),
-            self::panel(['SLOWEST REDIS CALL', 'TOOK'], $view['slowest_calls'], static fn(array $it): array => [
-                "{$it['command']} {$it['key']}",
-                Units::seconds($it['seconds']),
-            ]),
-            self::panel(['WARMING', 'DONE', 'OF', 'FAILED RUNS', 'LAST SUCCESS'], $warmed, self::warming(...)),
-            self::panel(['SALE', 'REMAINING', 'HELD', 'CONFIRMED'], $view['sales'], static fn(array $it): array => [
-                $it['name'],
-                ...array_map(strval(...), [$it['remaining'], $it['held'], $it['confirmed']]),
-            ]),
-            self::panel(['GAUGE', 'VALUE'], $view['gauges'], static fn(array $it): array => [
-                implode(' ', [$it['name'], ...array_values($it['labels'])]),
-                str_ends_with($it['name'], '_timestamp_seconds') ? self::ago($it['value']) : Units::count($it['value']),
-            ]),
-        ];
-        return array_values(array_filter($panels, static fn(array $rows): bool => count($rows) > 1));
+        $view['breakers'] = array_filter($view['breakers'], static fn(array $it): bool => $it['failures'] > 0);
+        $view['warming'] = array_filter($view['caches'], static fn(array $it): bool => $it['warming'] !== null);
+        $panels = [];
+        foreach (self::HEADINGS as $list => $headings) {
+            if ($view[$list] !== []) {
+                $row = static fn(array $item): array => self::row($list, $item, count($view['hosts']));
+                $panels[] = [$headings, ...array_map($row, array_values($view[$list]))];
+            }
+        }
+        return $panels;
     }
 
     /**
-     * @param list<string> $headings
-     * @param callable(array): list<string> $row
-     * @return non-empty-list<list<string>>
+     * @param key-of<self::HEADINGS> $list
+     * @return list<string>
      */
-    private static function panel(array $headings, array $items, callable $row): array
+    private static function row(string $list, array $it, int $hosts): array
     {
-        return [$headings, ...array_map($row, array_values($items))];
-    }
-
-    /** @return list<string> */
-    private static function cache(array $cache): array
-    {
-        return [
-            $cache['prefix'] === '' ? '(no prefix)' : $cache['prefix'],
-            Units::count($cache['reads_per_second']),
-            Units::share($cache['hit_rate']),
-            Units::count($cache['rates']['loads'] ?? null),
-            Units::seconds($cache['load_seconds']['p99']),
-            Units::count($cache['rates']['writes'] ?? null),
-        ];
+        return match ($list) {
+            'breakers' => [
+                $it['node'],
+                "{$it['open']}/{$hosts}",
+                ...array_map(Units::count(...), [$it['times_opened'], $it['failures'], $it['rejections']]),
+            ],
+            'caches' => [
+                $it['prefix'] === '' ? '(no prefix)' : $it['prefix'],
+                Units::count($it['reads_per_second']),
+                Units::share($it['hit_rate']),
+                Units::count($it['rates']['loads'] ?? null),
+                Units::seconds($it['load_seconds']['p99']),
+                Units::count($it['rates']['writes'] ?? null),
+            ],
+            'hot_keys' => [$it['key'], Units::count($it['rate'])],
+            'hosts' => self::host($it),
+            'slowest_loads' => [$it['prefix'] . $it['key'], Units::seconds($it['seconds'])],
+            'largest_keys' => [$it['prefix'] . $it['key'], Units::bytes($it['bytes'])],
+            'slowest_calls' => ["{$it['command']} {$it['key']}", Units::seconds($it['seconds'])],
+            'warming' => self::warming($it),
+            'sales' => [$it['name'], (string) $it['remaining'], (string) $it['held'], (string) $it['confirmed']],
+            'gauges' => [
+                implode(' ', [$it['name'], ...array_values($it['labels'])]),
+                str_ends_with($it['name'], '_timestamp_seconds') ? self::ago($it['value']) : Units::count($it['value']),
+            ],
+        };
     }
 
     /** @return list<string> */

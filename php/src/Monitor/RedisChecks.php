@@ -135,12 +135,8 @@ final class RedisChecks
     private static function keys(string $node, array $keys): Finding
     {
         if (isset($keys['error'])) {
-            return self::unchecked(
-                'large keys',
-                $node,
-                $keys['error'],
-                '+scan, which clear() needs too, and +memory|usage',
-            );
+            $permissions = '+scan, which clear() needs too, and +memory|usage';
+            return self::unchecked('large keys', $node, $keys['error'], $permissions);
         }
         $among = "among {$keys['scanned']} of the cache's keys" . ($keys['complete'] ? '' : ' (--scan looks at more)');
         $large = array_map(
