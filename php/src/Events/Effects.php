@@ -33,10 +33,8 @@ final class Effects
     {
         $sum = new self();
         foreach (array_keys($sum->names) as $action) {
-            $sum->names[$action] = array_replace(
-                [],
-                ...array_map(static fn(self $one): array => $one->names[$action], $all),
-            );
+            $ofEach = array_map(static fn(self $one): array => $one->names[$action], $all);
+            $sum->names[$action] = array_replace([], ...$ofEach);
         }
         return $sum;
     }

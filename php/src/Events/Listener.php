@@ -89,11 +89,9 @@ final class Listener
     /** Applies the messages that were set aside, removes those that now succeed, and returns how many. */
     public function retry(): int
     {
-        return $this->deadLetters()->sift(
-            fn(DeadLetter $letter): bool => (
-                $this->apply([$this->effectsOf($letter->message)], new ListenerStats()) === []
-            ),
-        );
+        $stats = new ListenerStats();
+        $succeeds = fn(DeadLetter $letter): bool => $this->apply([$this->effectsOf($letter->message)], $stats) === [];
+        return $this->deadLetters()->sift($succeeds);
     }
 
     private function addRule(Rule $rule): void

@@ -86,10 +86,8 @@ final class Rule
             return;
         }
         // PostgreSQL may give only the key's columns of the row as it was.
-        $rows =
-            $change->operation === Operation::Update && $change->before !== null
-                ? [$row, $change->before + $row]
-                : [$row];
+        $hasEarlier = $change->operation === Operation::Update && $change->before !== null;
+        $rows = $hasEarlier ? [$row, $change->before + $row] : [$row];
         foreach ($this->targets as $action => $targets) {
             foreach ($targets as $target) {
                 foreach ($rows as $row) {

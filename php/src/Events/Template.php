@@ -13,6 +13,9 @@ use ValueError;
  */
 final class Template
 {
+    /** A doubled brace, a column (group 1), plain text, or a stray brace (group 2). */
+    private const SYNTAX = '/\{\{|\}\}|\{([^{}]+)\}|[^{}]+|([{}])/';
+
     /** @var list<string> Text and column names in turn. */
     private readonly array $parts;
 
@@ -20,12 +23,7 @@ final class Template
         private readonly string $text,
     ) {
         $parts = [''];
-        preg_match_all(
-            '/\{\{|\}\}|\{([^{}]+)\}|[^{}]+|([{}])/',
-            $text,
-            $tokens,
-            PREG_SET_ORDER | PREG_UNMATCHED_AS_NULL,
-        );
+        preg_match_all(self::SYNTAX, $text, $tokens, PREG_SET_ORDER | PREG_UNMATCHED_AS_NULL);
         foreach ($tokens as [$token, $column, $stray]) {
             if ($stray !== null) {
                 throw new ValueError("the template \"{$text}\" has a stray brace; write {{ or }} for a literal one");

@@ -43,11 +43,8 @@ final class ConfigFactory
         $schedules = $listeners = [];
         foreach ($this->settings->array('schedules') ?? [] as $name => $options) {
             $given = ['dsn' => $dsn, 'name' => (string) $name, 'warmer' => $warmer];
-            $schedules[] = self::make(
-                Schedule::class,
-                "schedules.{$name}",
-                self::withKeys($options, $sources) + $given,
-            );
+            $options = self::withKeys($options, $sources);
+            $schedules[] = self::make(Schedule::class, "schedules.{$name}", $options + $given);
         }
         foreach ($this->settings->array('listeners') ?? [] as $name => $options) {
             $given = ['cache' => $cache, 'warmer' => $warmer];
@@ -81,14 +78,10 @@ final class ConfigFactory
         ?array $sources = null,
     ): ?object {
         $options = $this->settings->array($setting);
-        if ($options === null) {
-            return null;
+        if ($options !== null && $sources !== null) {
+            $options = self::withKeys($options, $sources);
         }
-        return self::make(
-            $class,
-            $setting,
-            ($sources === null ? $options : self::withKeys($options, $sources)) + $given,
-        );
+        return $options === null ? null : self::make($class, $setting, $options + $given);
     }
 
     /**

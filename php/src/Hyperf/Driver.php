@@ -31,9 +31,8 @@ final class Driver extends SimpleCache implements DriverInterface
         $group = (string) ($config['prefix'] ?? '');
         $prefix = (string) $options['prefix'] . $group;
         $shared = $group === '' ? ['tracker' => $application->tracker] : self::UNTRACKED;
-        parent::__construct(new Cache(...['prefix' => $prefix, 'ttl' => INF]
-        + $shared
-        + $options), allowReserved: true);
+        $cache = new Cache(...['prefix' => $prefix, 'ttl' => INF] + $shared + $options);
+        parent::__construct($cache, allowReserved: true);
     }
 
     /** @return array{bool, mixed} */

@@ -42,18 +42,14 @@ final class FirstWarming
     /** For a server that has yet to fork: its workers must not inherit the connections that loaders open. */
     public function runInChild(): void
     {
-        $child = new SwooleProcess(
-            function (): void {
-                // This ends even a loader that blocks the process.
-                pcntl_alarm($this->timeout);
-                Runtime::enableCoroutine(swoole_hook_flags());
-                $this->warm(new Stop());
-                EventLoop::end();
-            },
-            false,
-            0,
-            true,
-        );
+        $warm = function (): void {
+            // This ends even a loader that blocks the process.
+            pcntl_alarm($this->timeout);
+            Runtime::enableCoroutine(swoole_hook_flags());
+            $this->warm(new Stop());
+            EventLoop::end();
+        };
+        $child = new SwooleProcess($warm, false, 0, true);
         $status = 0;
         pcntl_waitpid((int) $child->start(), $status);
         if (pcntl_wifsignaled($status) && pcntl_wtermsig($status) === SIGALRM) {
@@ -80,12 +76,10 @@ final class FirstWarming
     private function warm(Stop $stop): void
     {
         $warmer = $this->config->warmer ?? throw Settings::lacks('warmer');
+        $checkStop = static fn() => $stop->throwIfRequested();
         foreach ($this->sources as $name) {
             try {
-                $report = $warmer->warm(
-                    $this->config->source($name),
-                    progress: static fn() => $stop->throwIfRequested(),
-                );
+                $report = $warmer->warm($this->config->source($name), progress: $checkStop);
                 $this->log->warmed("start-up, source {$name}", (new Totals())->plus($report));
             } catch (StoppedException) {
                 return;

@@ -25,9 +25,7 @@ final class Process extends AbstractProcess
         private readonly Closure $work,
     ) {
         parent::__construct($container);
-        /** @var Log $log */
-        $log = $container->get(Log::class);
-        $this->log = $log;
+        $this->log = $container->get(Log::class);
     }
 
     public function handle(): void
@@ -50,12 +48,8 @@ final class Process extends AbstractProcess
     /** Whether SIGTERM is Hyperf's to handle: in a coroutine-style server, or with hyperf/signal's handler for processes. */
     private function hyperfHandlesSignals(): bool
     {
-        /** @var ConfigInterface $config */
-        $config = $this->container->get(ConfigInterface::class);
-        $handlers = (array) $config->get('signal.handlers', []);
-        return (
-            $this->process === null
-            || in_array(ProcessStopHandler::class, [...$handlers, ...array_keys($handlers)], true)
-        );
+        $handlers = (array) $this->container->get(ConfigInterface::class)->get('signal.handlers', []);
+        $hasStopHandler = in_array(ProcessStopHandler::class, [...$handlers, ...array_keys($handlers)], true);
+        return $this->process === null || $hasStopHandler;
     }
 }

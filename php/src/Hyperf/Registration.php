@@ -79,9 +79,7 @@ final class Registration implements ListenerInterface
             ->setName($name)
             ->setRule($rule)
             ->setCallback([$job, 'run']);
-        /** @var CrontabManager $crontabs */
-        $crontabs = $this->container->get(CrontabManager::class);
-        if (!$crontabs->register($crontab)) {
+        if (!$this->container->get(CrontabManager::class)->register($crontab)) {
             throw new ValueError("preheat.schedules_rule is not a crontab rule: {$rule}");
         }
     }

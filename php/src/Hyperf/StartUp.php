@@ -30,11 +30,9 @@ final class StartUp implements ListenerInterface
     public function process(object $event): void
     {
         $hasCampaigns = $this->settings->get('campaigns') !== null;
+        $hasCrontab = $this->hyperf->get('crontab.enable', false);
         if (!$event instanceof MainWorkerStart) {
-            if (
-                ($hasCampaigns || $this->settings->array('schedules'))
-                && !$this->hyperf->get('crontab.enable', false)
-            ) {
+            if (($hasCampaigns || $this->settings->array('schedules')) && !$hasCrontab) {
                 $this->log->warn('crontab.enable is off, so this server runs no schedule and ticks no campaign');
             }
             if ($this->settings->array('warm_on_start')) {
@@ -43,7 +41,7 @@ final class StartUp implements ListenerInterface
                 $event instanceof BeforeMainServerStart ? $warming->runInChild() : $warming->runHere();
             }
         }
-        if (!$event instanceof BeforeMainServerStart && $hasCampaigns && $this->hyperf->get('crontab.enable', false)) {
+        if (!$event instanceof BeforeMainServerStart && $hasCampaigns && $hasCrontab) {
             /** @var CampaignJob $job */
             $job = $this->container->get(CampaignJob::class);
             $job->run();

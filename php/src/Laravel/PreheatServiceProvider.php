@@ -27,10 +27,8 @@ final class PreheatServiceProvider extends ServiceProvider
         $this->callAfterResolving('cache', static function (CacheManager $stores): void {
             // Not static: Laravel binds it to the manager.
             // @mago-expect lint:prefer-static-closure
-            $stores->extend('preheat', fn(Container $app, array $store): Repository => StoreFactory::make(
-                $app,
-                $store,
-            ));
+            $make = fn(Container $app, array $store): Repository => StoreFactory::make($app, $store);
+            $stores->extend('preheat', $make);
         });
 
         $store = static fn(Container $app): Store => $app->make('cache')->store('preheat')->getStore();

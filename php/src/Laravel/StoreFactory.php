@@ -57,15 +57,12 @@ final class StoreFactory
     {
         $redis = (new ConfigurationUrlParser())->parseConfiguration($connection);
         $host = (string) ($redis['host'] ?? '127.0.0.1');
-        $isTls = in_array(
-            'tls',
-            [$redis['scheme'] ?? null, $redis['driver'] ?? null, strstr($host, '://', true)],
-            true,
-        );
+        $schemes = [$redis['scheme'] ?? null, $redis['driver'] ?? null, strstr($host, '://', true)];
+        $scheme = in_array('tls', $schemes, true) ? 'rediss' : 'redis';
         $host = (string) preg_replace('~^\w+://~', '', $host);
-        $login =
-            rawurlencode((string) ($redis['username'] ?? '')) . ':' . rawurlencode((string) ($redis['password'] ?? ''));
-        $login = str_ends_with($login, ':') ? '' : "{$login}@";
+        $user = rawurlencode((string) ($redis['username'] ?? ''));
+        $password = rawurlencode((string) ($redis['password'] ?? ''));
+        $login = $password === '' ? '' : "{$user}:{$password}@";
         $database = (int) ($redis['database'] ?? 0);
 
         $socket = ($redis['scheme'] ?? null) === 'unix' ? $redis['path'] ?? $host : $host;
@@ -73,13 +70,7 @@ final class StoreFactory
             return "unix://{$login}{$socket}?db={$database}";
         }
         $host = str_contains($host, ':') ? '[' . trim($host, '[]') . ']' : $host;
-        return sprintf(
-            '%s://%s%s:%d/%d',
-            $isTls ? 'rediss' : 'redis',
-            $login,
-            $host,
-            $redis['port'] ?? 6379,
-            $database,
-        );
+        $port = (int) ($redis['port'] ?? 6379);
+        return "{$scheme}://{$login}{$host}:{$port}/{$database}";
     }
 }

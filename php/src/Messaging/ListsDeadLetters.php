@@ -4,7 +4,7 @@ declare(strict_types=1);
 
 namespace Preheat\Messaging;
 
-/** @internal DeadLetters::list(), by way of sift(). */
+/** @internal Implements DeadLetters::list() as a sift() that removes nothing. */
 trait ListsDeadLetters
 {
     /** @param callable(DeadLetter): bool $take */

@@ -48,11 +48,8 @@ final class Rabbit
         parse_str($parts['query'] ?? '', $options);
         $isAmqp = in_array($parts['scheme'] ?? '', ['amqp', 'amqps'], true) && isset($parts['host']);
         // An unescaped password ends up in other parts, which messages show.
-        if (
-            !$isAmqp
-            || isset($parts['fragment'])
-            || str_contains(($parts['path'] ?? '') . ($parts['query'] ?? ''), '@')
-        ) {
+        $isUnescaped = isset($parts['fragment']) || str_contains(($parts['path'] ?? '') . ($parts['query'] ?? ''), '@');
+        if (!$isAmqp || $isUnescaped) {
             throw new ValueError(
                 'a RabbitMQ address is amqp[s]://[user:password@]host[:port][/vhost], percent-encoded',
             );
@@ -124,11 +121,8 @@ final class Rabbit
     /** Closes a connection that RabbitMQ may have dropped for missed heartbeats, so that the next call does not fail. */
     public function closeIfSilent(): void
     {
-        $connection = $this->channel()?->getConnection();
-        if (
-            $connection !== null
-            && (microtime(true) - $connection->getLastActivity()) > (1.5 * ceil($this->heartbeat))
-        ) {
+        $lastActivity = $this->channel()?->getConnection()?->getLastActivity();
+        if ($lastActivity !== null && (microtime(true) - $lastActivity) > (1.5 * ceil($this->heartbeat))) {
             $this->close();
         }
     }

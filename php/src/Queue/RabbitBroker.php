@@ -42,8 +42,7 @@ final class RabbitBroker extends RabbitSource implements Broker
     protected function declare(AMQPChannel $channel): int
     {
         $onExpiry = ['x-dead-letter-exchange' => '', 'x-dead-letter-routing-key' => $this->queue];
-        return Rabbit::declare($channel, "{$this->queue}.later", $onExpiry) + Rabbit::declare($channel, $this->queue, [
-            'x-max-priority' => count(Priority::cases()) - 1,
-        ]);
+        $postponed = Rabbit::declare($channel, "{$this->queue}.later", $onExpiry);
+        return $postponed + Rabbit::declare($channel, $this->queue, ['x-max-priority' => count(Priority::cases()) - 1]);
     }
 }

@@ -47,12 +47,7 @@ final class PoolPass implements CompilerPassInterface
     private function isOurs(ContainerBuilder $container, string $id): bool
     {
         $definition = $container->has($id) ? $container->findDefinition($id) : null;
-        return (
-            $definition instanceof ChildDefinition
-            && (
-                $definition->getParent() === PreheatExtension::ADAPTER
-                || $this->isOurs($container, $definition->getParent())
-            )
-        );
+        $parent = $definition instanceof ChildDefinition ? $definition->getParent() : null;
+        return $parent !== null && ($parent === PreheatExtension::ADAPTER || $this->isOurs($container, $parent));
     }
 }

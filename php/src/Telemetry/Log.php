@@ -35,16 +35,13 @@ final class Log
                 $seconds >= $this->slow => LogLevel::WARNING,
                 default => LogLevel::DEBUG,
             };
-            $this->logger->log(
-                $level,
-                "preheat {$operation} " . ($hasFailed ? 'failed after' : 'took') . ' {seconds} s',
-                [
-                    'seconds' => round($seconds, 6),
-                    ...Attributes::of($details, $this->withKeys),
-                    ...Attributes::ofReport($report),
-                    ...array_filter(['exception' => $error]),
-                ],
-            );
+            $outcome = $hasFailed ? 'failed after' : 'took';
+            $this->logger->log($level, "preheat {$operation} {$outcome} {seconds} s", [
+                'seconds' => round($seconds, 6),
+                ...Attributes::of($details, $this->withKeys),
+                ...Attributes::ofReport($report),
+                ...array_filter(['exception' => $error]),
+            ]);
         };
     }
 }

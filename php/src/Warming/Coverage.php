@@ -28,12 +28,8 @@ final class Coverage
 
     public function summary(): string
     {
-        $counts = sprintf(
-            '%d of %d keys are cached (%.1f%%)',
-            $this->cached,
-            $this->keys,
-            floor(1000 * $this->share) / 10,
-        );
+        $percent = floor(1000 * $this->share) / 10;
+        $counts = sprintf('%d of %d keys are cached (%.1f%%)', $this->cached, $this->keys, $percent);
         return ($this->isReady ? 'ready: ' : 'not ready: ') . ($this->error ?? $counts);
     }
 }

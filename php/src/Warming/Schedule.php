@@ -126,27 +126,16 @@ final class Schedule
             $this->state->set("place:{$this->name}", '');
             $this->state->set("next:{$this->name}", 1, $this->interval);
         }
-        $throwIfInterrupted = static function () use ($lock, $stop): void {
-            $stop->throwIfRequested();
-            if (!$lock->isHeld()) {
-                throw new StoppedException('the lock has passed to another process');
-            }
-        };
         $cursor = new KeyCursor();
         $totals = $before = new Totals();
-        $afterBatch = static function (WarmReport $report) use (
-            $throwIfInterrupted,
-            $progress,
-            &$totals,
-            &$before,
-        ): void {
+        $afterBatch = static function (WarmReport $report) use ($lock, $stop, $progress, &$totals, &$before): void {
             $totals = $before->plus($report);
             $progress === null || $progress($totals);
-            $throwIfInterrupted();
+            self::throwIfInterrupted($lock, $stop);
         };
         try {
             foreach ($cursor->chunks($this->keys, $saved ?? '', $this->checkpoint) as $chunk) {
-                $throwIfInterrupted();
+                self::throwIfInterrupted($lock, $stop);
                 $report = $this->warmer->warm($chunk, minTtl: $this->interval + $this->margin, progress: $afterBatch);
                 $totals = $before = $before->plus($report);
                 $this->state->set("place:{$this->name}", (string) $cursor);
@@ -160,5 +149,13 @@ final class Schedule
             $status = RunStatus::Interrupted;
         }
         return new ScheduledRun($this->name, $status, $totals, $cursor->resumedAt);
+    }
+
+    private static function throwIfInterrupted(Lock $lock, Stop $stop): void
+    {
+        $stop->throwIfRequested();
+        if (!$lock->isHeld()) {
+            throw new StoppedException('the lock has passed to another process');
+        }
     }
 }

@@ -29,7 +29,7 @@ final class Scheduler
     public function run(Stop $stop, callable $onRun, callable $onError): void
     {
         $checkAt = array_fill_keys(array_keys($this->schedules), 0.0);
-        while ($stop->sleep(min($checkAt) - self::now())) {
+        while ($stop->sleep(min($checkAt) - (hrtime(true) / 1e9))) {
             $index = (int) array_search(min($checkAt), $checkAt, strict: true);
             $schedule = $this->schedules[$index];
             try {
@@ -42,12 +42,7 @@ final class Scheduler
             if ($run !== null && $run->hasRun()) {
                 $onRun($run);
             }
-            $checkAt[$index] = self::now() + $pause;
+            $checkAt[$index] = (hrtime(true) / 1e9) + $pause;
         }
-    }
-
-    private static function now(): float
-    {
-        return hrtime(true) / 1e9;
     }
 }

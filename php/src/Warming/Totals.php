@@ -49,12 +49,7 @@ final class Totals
     public function summary(string $warmed = 'warmed'): string
     {
         $counts = "{$this->warmed} {$warmed}, {$this->absent} absent, {$this->skipped} skipped";
-        return sprintf(
-            '%s, %d unmatched, %d failed in %.1f s',
-            $counts,
-            $this->unmatched,
-            $this->failed,
-            $this->seconds,
-        );
+        $seconds = sprintf('%.1f', $this->seconds);
+        return "{$counts}, {$this->unmatched} unmatched, {$this->failed} failed in {$seconds} s";
     }
 }

@@ -21,14 +21,12 @@ final class Canal
         $type = strtolower(Fields::text($fields, 'type'));
         $operation = Fields::ROW_OPERATIONS[$type] ?? null;
         if ($operation === null || !isset($fields['data'])) {
-            yield from match ($type) {
-                'insert', 'update', 'delete', 'truncate', 'erase', 'rename' => [Fields::change(
-                    Operation::Rewrite,
-                    $fields,
-                )],
-                'alter' => [Fields::change(Operation::Alter, $fields)],
-                default => [],
+            $onTable = match ($type) {
+                'insert', 'update', 'delete', 'truncate', 'erase', 'rename' => Operation::Rewrite,
+                'alter' => Operation::Alter,
+                default => null,
             };
+            yield from $onTable === null ? [] : [Fields::change($onTable, $fields)];
             return;
         }
         $earlier = Fields::list($fields, 'old');

@@ -27,11 +27,9 @@ final class Debezium
     /** @return list<Change> */
     public static function changes(array $fields): array
     {
-        [$source, $before, $after] = [
-            Fields::row($fields['source']),
-            $fields['before'] ?? null,
-            $fields['after'] ?? null,
-        ];
+        $source = Fields::row($fields['source']);
+        $before = $fields['before'] ?? null;
+        $after = $fields['after'] ?? null;
         return match ($fields['op']) {
             'c' => [Fields::change(Operation::Insert, $source, null, Fields::row($after))],
             'u' => [Fields::change(

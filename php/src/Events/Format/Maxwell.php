@@ -28,15 +28,12 @@ final class Maxwell
     public static function changes(array $fields): array
     {
         $operation = Fields::ROW_OPERATIONS[$fields['type']] ?? null;
-        return match (true) {
-            $operation !== null => [Fields::rowChange(
-                $operation,
-                $fields,
-                $fields['data'] ?? null,
-                $fields['old'] ?? [],
-            )],
-            $fields['type'] === 'table-alter' => [Fields::change(Operation::Alter, $fields)],
-            $fields['type'] === 'table-drop' => [Fields::change(Operation::Rewrite, $fields)],
+        if ($operation !== null) {
+            return [Fields::rowChange($operation, $fields, $fields['data'] ?? null, $fields['old'] ?? [])];
+        }
+        return match ($fields['type']) {
+            'table-alter' => [Fields::change(Operation::Alter, $fields)],
+            'table-drop' => [Fields::change(Operation::Rewrite, $fields)],
             default => [],
         };
     }
