@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::events::{Counter, Read};
-use super::histogram::{Bounds, Histogram};
+use super::histogram::Histogram;
 use super::reads::{ReadCounter, StripeOwners, Stripes};
 use super::top_keys::TopKeys;
 use super::warming::Warming;
@@ -14,11 +14,11 @@ use crate::error::Result;
 use crate::shared_struct;
 use crate::shm::Segment;
 
-const LOAD_MICROS: Bounds = [
+const LOAD_MICROS: [u64; 14] = [
     1_000, 2_500, 5_000, 10_000, 25_000, 50_000, 100_000, 250_000, 500_000, 1_000_000, 2_500_000, 5_000_000,
     10_000_000, 30_000_000,
 ];
-const VALUE_BYTES: Bounds = [
+const VALUE_BYTES: [u64; 14] = [
     64, 256, 1_024, 2_048, 4_096, 8_192, 16_384, 32_768, 65_536, 131_072, 262_144, 1_048_576, 4_194_304,
     16_777_216,
 ];

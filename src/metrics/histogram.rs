@@ -5,15 +5,12 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use crate::shared_struct;
 
-const BOUNDS: usize = 14;
-
-/// Each bucket's upper bound. One more bucket has none.
-pub type Bounds = [u64; BOUNDS];
+const MOST_BOUNDS: usize = 17;
 
 shared_struct! {
     pub struct Histogram {
         sum: AtomicU64,
-        counts: [AtomicU64; BOUNDS + 1],
+        counts: [AtomicU64; MOST_BOUNDS + 1],
     }
 }
 
@@ -26,16 +23,18 @@ pub struct Distribution {
 }
 
 impl Histogram {
-    pub fn record(&self, bounds: &Bounds, value: u64) {
+    /// `bounds` has each bucket's upper bound. One more bucket has none.
+    #[inline]
+    pub fn record(&self, bounds: &[u64], value: u64) {
         self.counts[bounds.partition_point(|bound| *bound < value)].fetch_add(1, Relaxed);
         self.sum.fetch_add(value, Relaxed);
     }
 
     /// In a unit that is `scale` times the recorded one.
-    pub fn read(&self, bounds: &Bounds, scale: f64) -> Distribution {
+    pub fn read(&self, bounds: &[u64], scale: f64) -> Distribution {
         Distribution {
             bounds: bounds.iter().map(|bound| *bound as f64 / scale).collect(),
-            counts: self.counts.iter().map(|count| count.load(Relaxed)).collect(),
+            counts: self.counts[..=bounds.len()].iter().map(|count| count.load(Relaxed)).collect(),
             sum: self.sum.load(Relaxed) as f64 / scale,
         }
     }

@@ -13,7 +13,7 @@ mod warming;
 pub use cache::{CacheMetrics, ListedCache};
 pub use events::{Counter, Read};
 pub use gauges::{Gauge, Gauges};
-pub use histogram::{Bounds, Distribution, Histogram};
+pub use histogram::{Distribution, Histogram};
 pub use label::{label, whole_label};
 pub use reads::ReadCounter;
 pub use registry::{Registry, dropped};

@@ -2,7 +2,7 @@
 //!
 //! Hosts publish this document, so fields may be added to it but must keep their meaning.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -12,7 +12,7 @@ use crate::clock::{self, Millis};
 use crate::error::Result;
 use crate::metrics::{self, CacheMetrics, Distribution, Gauges, KEY_OUTCOMES, ListedCache, label};
 use crate::remote::registry::{self, AddressStatus};
-use crate::remote::{BreakerState, BreakerStatus, Latency};
+use crate::remote::{BreakerState, BreakerStatus, SlowCall};
 use crate::shm::images::Images;
 use crate::shm::{Segment, Table};
 use crate::{coherence, hot, os, sale};
@@ -137,12 +137,11 @@ fn cache(ListedCache { prefix, metrics, .. }: &ListedCache, address: &str) -> Va
 
 fn address(segment: &Segment, AddressStatus { identity, label, latency }: &AddressStatus) -> Result<Value> {
     let listener = coherence::status_of(segment, identity)?;
-    let (mut bounds, counts): (Vec<f64>, Vec<u64>) = latency.buckets.iter().copied().unzip();
-    bounds.pop();
+    let slow_call = |it: &SlowCall| json!({ "command": it.command, "key": it.key, "seconds": it.seconds });
     Ok(json!({
         "address": label,
-        "call_seconds": histogram(Distribution { bounds, counts, sum: latency.seconds }),
-        "slowest_calls": slowest_calls(latency),
+        "call_seconds": histogram(latency.seconds.clone()),
+        "slowest_calls": latency.slowest.iter().map(slow_call).collect::<Value>(),
         "replay_depth": listener.replay_depth,
         "replay_overflows": listener.replay_overflows,
         // A host that keeps nothing locally has no use for a listener.
@@ -154,14 +153,6 @@ fn address(segment: &Segment, AddressStatus { identity, label, latency }: &Addre
             "invalidations": listener.invalidations,
         })),
     }))
-}
-
-fn slowest_calls(latency: &Latency) -> Value {
-    let mut seen = HashSet::new();
-    let distinct = latency.slowest.iter().filter(|call| seen.insert((&call.command, &call.key)));
-    distinct
-        .map(|it| json!({ "command": it.command, "key": label(&it.key), "seconds": it.seconds }))
-        .collect()
 }
 
 fn breaker(status: &BreakerStatus) -> Value {

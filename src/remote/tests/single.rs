@@ -1,6 +1,7 @@
 use std::time::Duration;
 
 use super::*;
+use crate::metrics::Distribution;
 
 #[test]
 fn reaches_a_database_by_port_name_and_socket() {
@@ -165,7 +166,8 @@ fn calls_are_timed_and_the_slowest_are_named() {
     (0..20).for_each(|_| set(client, "k", "v").unwrap());
     let latency = crate::remote::registry::addresses(client.segment()).unwrap().remove(0).latency;
     let slow = latency.slowest.iter().find(|call| call.command == "BLPOP").unwrap();
-    assert_eq!((&slow.key[..], slow.commands, latency.calls), (&b"queue"[..], 1, 21));
-    assert!(slow.seconds >= 0.29 && latency.seconds >= slow.seconds);
-    assert!(latency.buckets.iter().find(|(bound, _)| slow.seconds <= *bound).unwrap().1 >= 1);
+    let Distribution { bounds, counts, sum } = &latency.seconds;
+    assert_eq!((&slow.key[..], counts.iter().sum::<u64>()), ("queue", 21));
+    assert!(slow.seconds >= 0.29 && *sum >= slow.seconds);
+    assert!(counts[bounds.partition_point(|bound| *bound < slow.seconds)] >= 1);
 }
