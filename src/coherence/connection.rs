@@ -8,7 +8,7 @@ use super::host::Mode;
 use super::publish::{self, CHANNEL};
 use crate::clock::{self, Millis};
 use crate::error::{Error, Result};
-use crate::os::Unshared;
+use crate::os::CloseOnFork;
 use crate::remote::{Client, Dedicated, Node, Reply};
 
 pub enum Event {
@@ -23,7 +23,7 @@ pub enum Event {
 pub struct Connection {
     /// Redis would queue invalidations without end for a copy of the socket that nobody reads.
     /// First, so that it is dropped before the socket.
-    _unshared: Unshared,
+    _close_on_fork: CloseOnFork,
     socket: Dedicated,
     mode: Mode,
     is_replica: bool,
@@ -45,7 +45,7 @@ pub fn best_mode(client: &Client, node: Node, prefix: &[u8]) -> Result<(Mode, Op
 impl Connection {
     pub fn open(client: &Client, node: Node, mode: Mode, prefixes: &[Vec<u8>]) -> Result<Self> {
         let mut socket = client.dedicated(&node)?;
-        let unshared = Unshared::new(socket.raw_fd());
+        let close_on_fork = CloseOnFork::new(socket.raw_fd());
         let mut is_replica = false;
         if mode == Mode::Tracking {
             is_replica = says_replica(socket.call(&[b"HELLO", b"3"])?.reply()?)?;
@@ -64,7 +64,7 @@ impl Connection {
             return Err(Error::Unreachable(format!("{node} is named as a primary, but is a replica")));
         }
         let (pings, synced_at) = (VecDeque::new(), clock::now());
-        Ok(Self { _unshared: unshared, socket, mode, is_replica, pings, synced_at })
+        Ok(Self { _close_on_fork: close_on_fork, socket, mode, is_replica, pings, synced_at })
     }
 
     pub fn node(&self) -> Node {

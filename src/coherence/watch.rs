@@ -1,11 +1,7 @@
 //! What a cache, a filter or a stock asks of coherence. Keys here are whole Redis keys.
 
-use std::collections::HashMap;
-use std::ptr;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU32};
-
-use parking_lot::Mutex;
 
 use super::connections::fingerprint;
 use super::heartbeat::TRUST_PERIOD;
@@ -15,7 +11,7 @@ use super::supervisor::Supervisor;
 use super::{publish, replay};
 use crate::clock::{self, FOREVER, Millis};
 use crate::error::Result;
-use crate::os::PerProcess;
+use crate::os::{self, Interned, PerProcess};
 use crate::remote::Client;
 use crate::shm::Table;
 use crate::{log, wait};
@@ -42,14 +38,17 @@ pub struct Watch {
     has_waited: PerProcess<AtomicBool>,
 }
 
-/// By the address of the client.
-type Watches = HashMap<usize, (&'static Supervisor, HashMap<Box<[u8]>, &'static Watch>)>;
-static WATCHES: PerProcess<Mutex<Watches>> = PerProcess::new();
+/// By client, and by client and prefix.
+static SUPERVISORS: Interned<usize, Supervisor> = Interned::new();
+static WATCHES: Interned<(usize, Vec<u8>), Watch> = Interned::new();
 
 impl Watch {
     /// Starts no listener. Where one runs, this process may stand by to take over from it.
     pub fn get(client: &'static Client, table: &'static Table, prefix: &[u8]) -> Result<&'static Self> {
-        Self::intern(client, table, prefix).inspect(|watch| watch.stand_by())
+        let supervisor = || SUPERVISORS.get(os::id(client), || Supervisor::new(client, table));
+        WATCHES
+            .get((os::id(client), prefix.to_vec()), || Ok(Self::new(supervisor()?, prefix)))
+            .inspect(|watch| watch.stand_by())
     }
 
     /// Makes this process a standby for the listener, if the host has a use for one.
@@ -58,22 +57,6 @@ impl Watch {
         if self.current_epoch(now).is_some() || self.host.replay_queue.depth() > 0 {
             self.supervisor.start_if_needed(now);
         }
-    }
-
-    fn intern(client: &'static Client, table: &'static Table, prefix: &[u8]) -> Result<&'static Self> {
-        use std::collections::hash_map::Entry::{Occupied, Vacant};
-
-        let mut all = WATCHES.get().lock();
-        let (supervisor, watches) = match all.entry(ptr::from_ref(client).addr()) {
-            Occupied(known) => known.into_mut(),
-            Vacant(new) => new.insert((Box::leak(Box::new(Supervisor::new(client, table)?)), HashMap::new())),
-        };
-        if let Some(watch) = watches.get(prefix) {
-            return Ok(watch);
-        }
-        let watch = Box::leak(Box::new(Self::new(supervisor, prefix)));
-        watches.insert(prefix.into(), watch);
-        Ok(watch)
     }
 
     pub(super) fn new(supervisor: &'static Supervisor, prefix: &[u8]) -> Self {

@@ -1,11 +1,8 @@
 //! A tracker: the host's counters, and the fleet's scores if it has an address.
 
-use std::collections::HashMap;
-use std::ptr;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use parking_lot::Mutex;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::counters::Counters;
@@ -18,7 +15,7 @@ use super::ranking::{Among, Ranked};
 use super::registry::{self, RegionName};
 use crate::clock::{self, Millis};
 use crate::error::{Error, Result, quoted};
-use crate::os::PerProcess;
+use crate::os::{self, Interned, PerProcess};
 use crate::remote::Client;
 use crate::shm::{Periodic, Segment};
 use crate::{log, shared_struct};
@@ -65,8 +62,8 @@ pub struct Tracker {
 }
 
 /// The segment, the client, the name's hash, the scoring, the threshold and the size.
-type Identity = (usize, usize, u128, Scoring, u64, usize);
-static TRACKERS: PerProcess<Mutex<HashMap<Identity, &'static Tracker>>> = PerProcess::new();
+type Identity = (usize, Option<usize>, u128, Scoring, u64, usize);
+static TRACKERS: Interned<Identity, Tracker> = Interned::new();
 
 impl Tracker {
     /// The process's one tracker of this description, with room for `keys`. Never connects.
@@ -77,15 +74,15 @@ impl Tracker {
         policy: Policy,
         keys: usize,
     ) -> Result<&'static Self> {
-        let places = (ptr::from_ref(segment).addr(), client.map_or(0, |client| ptr::from_ref(client).addr()));
-        let identity = (places.0, places.1, xxh3_128(name), policy.scoring, policy.threshold.to_bits(), keys);
-        let mut trackers = TRACKERS.get().lock();
-        if let Some(tracker) = trackers.get(&identity) {
-            return Ok(tracker);
-        }
-        let tracker = Box::leak(Box::new(Self::open(segment, client, name, policy, keys)?));
-        trackers.insert(identity, tracker);
-        Ok(tracker)
+        let identity = (
+            os::id(segment),
+            client.map(os::id),
+            xxh3_128(name),
+            policy.scoring,
+            policy.threshold.to_bits(),
+            keys,
+        );
+        TRACKERS.get(identity, || Self::open(segment, client, name, policy, keys))
     }
 
     fn open(

@@ -108,9 +108,7 @@ struct Server<'a> {
 
 impl Server<'_> {
     fn call(&self, command: &[&[u8]]) -> Replies {
-        let mut batch = Batch::new();
-        batch.command(b"", Retry::Safe, command);
-        self.client.run_on(&self.node, &batch)
+        self.client.run_on(&self.node, &Batch::keyless(command))
     }
 
     /// The best of a few, of which the first has to connect. Any answer will do, but for a login's.
@@ -119,9 +117,9 @@ impl Server<'_> {
         let mut best = f64::INFINITY;
         for _ in 0..5 {
             let began = Instant::now();
-            match connection.call(&[b"PING"])?.reply() {
-                Err(Error::Refused(cause)) if cause.contains("NOPERM") => {}
-                answer => _ = answer?,
+            let answer = connection.call(&[b"PING"])?;
+            if answer.error_kind() != Some(redis::ServerErrorKind::NoPerm) {
+                answer.reply()?;
             }
             best = best.min(began.elapsed().as_secs_f64());
         }
@@ -153,7 +151,6 @@ impl Server<'_> {
 
     /// `MEMORY USAGE` fits every type, and does not count as a use of the key.
     fn largest_keys(&self, prefix: &[u8], most_keys: usize) -> Result<Value> {
-        let pattern: Vec<u8> = prefix.iter().flat_map(|&byte| [b'\\', byte]).chain([b'*']).collect();
         let (mut cursor, mut scanned, mut largest) = (b"0".to_vec(), 0, Vec::<(i64, Vec<u8>)>::new());
         // Among the keys of other applications, steps can find nothing.
         let mut steps_left = most_keys.div_ceil(50);
@@ -161,9 +158,7 @@ impl Server<'_> {
             if scanned >= most_keys || steps_left == 0 {
                 break false;
             }
-            let replies = self.call(&[b"SCAN", &cursor, b"MATCH", &pattern, b"COUNT", SCAN_STEP]);
-            let [next, keys] = replies.get(0)?.fields()?;
-            let keys = keys.array()?.map(Reply::bytes).collect::<Result<Vec<_>>>()?;
+            let keys = self.client.scan_step(self.node, prefix, &mut cursor, SCAN_STEP)?;
             let mut batch = Batch::new();
             keys.iter().for_each(|key| _ = batch.command(key, Retry::Safe, &[b"MEMORY", b"USAGE", key]));
             for (key, size) in keys.iter().zip(self.client.run(&batch).iter()) {
@@ -172,7 +167,7 @@ impl Server<'_> {
             largest.sort_by(|one, other| (Reverse(one.0), &one.1).cmp(&(Reverse(other.0), &other.1)));
             largest.dedup();
             largest.truncate(LARGEST_KEPT);
-            (cursor, scanned, steps_left) = (next.bytes()?.to_vec(), scanned + keys.len(), steps_left - 1);
+            (scanned, steps_left) = (scanned + keys.len(), steps_left - 1);
             if cursor == b"0" {
                 break true;
             }

@@ -1,15 +1,17 @@
 //! Safe wrappers for the few system calls and instructions that the standard library lacks.
 
+mod close_on_fork;
 pub mod futex;
+mod interned;
 mod prefetch;
 mod process;
 pub mod readiness;
 pub mod socket;
 mod time;
-mod unshared;
 
+pub use close_on_fork::CloseOnFork;
+pub use interned::{Interned, id};
 pub use prefetch::{CACHE_LINE, prefetch};
 pub(crate) use process::watch_process;
 pub use process::{PerProcess, fork_count, on_exit, random, run_exit_hooks, spawn_helper};
 pub use time::{monotonic, monotonic_coarse, monotonic_micros};
-pub use unshared::Unshared;

@@ -13,7 +13,7 @@ use super::link::Nodes;
 use super::periodic_job::PeriodicJob;
 use super::routes::{Routes, ring, slot};
 use super::topology::Topology;
-use super::{Address, Batch, Dedicated, Items, Node, Replies, Reply, Retry, Script, pipelining, registry};
+use super::{Address, Batch, Dedicated, Items, Node, Replies, Retry, Script, pipelining, registry};
 use crate::error::{Error, Result};
 use crate::os::PerProcess;
 use crate::shm::Segment;
@@ -132,26 +132,37 @@ impl Client {
 
     /// Visits, some at a time and at least once each, all keys that start with `prefix`.
     pub fn scan(&self, prefix: &[u8], mut visit: impl FnMut(&[&[u8]]) -> Result<()>) -> Result<()> {
-        let pattern: Vec<u8> = prefix.iter().flat_map(|&byte| [b'\\', byte]).chain([b'*']).collect();
         // With outdated routes a new primary would be skipped silently: `SCAN` is never redirected.
         self.topology.force_refresh();
         for node in self.primaries()? {
             let mut cursor = b"0".to_vec();
             loop {
-                let batch = Batch::keyless(&[b"SCAN", &cursor, b"MATCH", &pattern, b"COUNT", SCAN_STEP]);
-                let replies = self.run_on(&node, &batch);
-                let [next, keys] = replies.get(0)?.fields()?;
-                let keys = keys.array()?.map(Reply::bytes).collect::<Result<Vec<_>>>()?;
+                let keys = self.scan_step(node, prefix, &mut cursor, SCAN_STEP)?;
                 if !keys.is_empty() {
-                    visit(&keys)?;
+                    visit(&keys.iter().map(Vec::as_slice).collect::<Vec<_>>())?;
                 }
-                cursor = next.bytes()?.to_vec();
                 if cursor == b"0" {
                     break;
                 }
             }
         }
         Ok(())
+    }
+
+    /// One `SCAN` over about `count` keys. It moves `cursor`, which is `0` at the start and the end.
+    pub fn scan_step(
+        &self,
+        node: Node,
+        prefix: &[u8],
+        cursor: &mut Vec<u8>,
+        count: &[u8],
+    ) -> Result<Vec<Vec<u8>>> {
+        let pattern: Vec<u8> = prefix.iter().flat_map(|&byte| [b'\\', byte]).chain([b'*']).collect();
+        let replies =
+            self.run_on(&node, &Batch::keyless(&[b"SCAN", cursor, b"MATCH", &pattern, b"COUNT", count]));
+        let [next, keys] = replies.get(0)?.fields()?;
+        *cursor = next.bytes()?.to_vec();
+        keys.array()?.map(|key| Ok(key.bytes()?.to_vec())).collect()
     }
 
     /// As the host found them within the last second or so, or as last known if no server answers.

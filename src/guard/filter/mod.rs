@@ -14,8 +14,8 @@ mod remote;
 mod tests;
 mod unsent;
 
-use std::collections::{HashMap, HashSet};
-use std::{ptr, thread};
+use std::collections::HashSet;
+use std::thread;
 
 use parking_lot::Mutex;
 
@@ -27,7 +27,7 @@ use self::mirror::Mirror;
 use super::name;
 use crate::clock::{self, Millis};
 use crate::error::Result;
-use crate::os::{self, PerProcess};
+use crate::os::{self, Interned, PerProcess};
 use crate::remote::Client;
 use crate::shm::Segment;
 
@@ -54,31 +54,21 @@ impl BloomFilter {
         capacity: u64,
         error_rate: f64,
     ) -> Result<&'static Self> {
-        type Identity = (usize, usize, Vec<u8>, u64, u64);
-        static KNOWN: PerProcess<Mutex<HashMap<Identity, &'static BloomFilter>>> = PerProcess::new();
+        type Identity = (usize, Option<usize>, Vec<u8>, u64, u64);
+        static FILTERS: Interned<Identity, BloomFilter> = Interned::new();
 
         name::check(name)?;
-        let client_id = client.map_or(0, |client| ptr::from_ref(client).addr());
-        let identity =
-            (ptr::from_ref(segment).addr(), client_id, name.to_vec(), capacity, error_rate.to_bits());
-        let mut known = KNOWN.get().lock();
-        if let Some(filter) = known.get(&identity) {
-            return Ok(filter);
-        }
-        let geometry = Geometry::for_capacity(capacity, error_rate)?;
-        let on_host = name::on_host(client, name);
-        let source = match client {
-            Some(client) => Source::Redis(Follower::open(segment, client, name)?),
-            None => Source::Host(LocalBuilds::open(segment, &on_host)?),
-        };
-        let filter = Self {
-            mirror: Mirror::open(segment, &on_host)?,
-            source,
-            name: name.to_vec(),
-            capacity,
-            geometry,
-        };
-        Ok(known.entry(identity).or_insert(Box::leak(Box::new(filter))))
+        let identity = (os::id(segment), client.map(os::id), name.to_vec(), capacity, error_rate.to_bits());
+        FILTERS.get(identity, || {
+            let geometry = Geometry::for_capacity(capacity, error_rate)?;
+            let on_host = name::on_host(client, name);
+            let source = match client {
+                Some(client) => Source::Redis(Follower::open(segment, client, name)?),
+                None => Source::Host(LocalBuilds::open(segment, &on_host)?),
+            };
+            let mirror = Mirror::open(segment, &on_host)?;
+            Ok(Self { mirror, source, name: name.to_vec(), capacity, geometry })
+        })
     }
 
     /// False only for a key that was never added. A few calls a second on each host wait for Redis.
@@ -131,7 +121,7 @@ impl BloomFilter {
     fn replay_soon(&'static self, follower: &'static Follower) {
         static REPLAYING: PerProcess<Mutex<HashSet<usize>>> = PerProcess::new();
 
-        let id = ptr::from_ref(self).addr();
+        let id = os::id(self);
         let replay = move || {
             loop {
                 thread::sleep(clock::duration(POLL_INTERVAL));

@@ -4,18 +4,14 @@ mod bucket;
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashMap;
-use std::ptr;
 use std::sync::atomic::AtomicU32;
 use std::time::Duration;
-
-use parking_lot::Mutex;
 
 use self::bucket::{Bucket, Rate};
 use super::name;
 use crate::clock::{self, LONGEST, Millis};
 use crate::error::{Error, Result, quoted};
-use crate::os::PerProcess;
+use crate::os::{self, Interned};
 use crate::remote::{Client, Script, script};
 use crate::shm::{Change, Key, Meta, Priority, Segment, Table};
 use crate::{log, wait};
@@ -65,18 +61,11 @@ impl RateLimiter {
         per_second: f64,
         burst: u64,
     ) -> Result<&'static Self> {
-        type Identity = (usize, usize, Vec<u8>, u64, u64);
-        static KNOWN: PerProcess<Mutex<HashMap<Identity, &'static RateLimiter>>> = PerProcess::new();
+        type Identity = (usize, Option<usize>, Vec<u8>, u64, u64);
+        static LIMITERS: Interned<Identity, RateLimiter> = Interned::new();
 
-        let client_id = client.map_or(0, |client| ptr::from_ref(client).addr());
-        let identity = (ptr::from_ref(segment).addr(), client_id, name.to_vec(), per_second.to_bits(), burst);
-        let mut known = KNOWN.get().lock();
-        if let Some(limiter) = known.get(&identity) {
-            return Ok(limiter);
-        }
-        let limiter =
-            Box::leak(Box::new(Self::new(segment, Table::open(segment)?, client, name, per_second, burst)?));
-        Ok(known.entry(identity).or_insert(limiter))
+        let identity = (os::id(segment), client.map(os::id), name.to_vec(), per_second.to_bits(), burst);
+        LIMITERS.get(identity, || Self::new(segment, Table::open(segment)?, client, name, per_second, burst))
     }
 
     pub fn burst(&self) -> u64 {

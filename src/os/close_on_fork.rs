@@ -11,9 +11,9 @@ static DESCRIPTORS: [AtomicI32; 1024] = [const { AtomicI32::new(FREE) }; 1024];
 /// While it lives, forked children close their copy of a descriptor. Drop it before the socket.
 ///
 /// Only for a socket that a helper thread owns: in a child, nothing else refers to it.
-pub struct Unshared(Option<&'static AtomicI32>);
+pub struct CloseOnFork(Option<&'static AtomicI32>);
 
-impl Unshared {
+impl CloseOnFork {
     pub fn new(descriptor: RawFd) -> Self {
         extern "C" fn close_all() {
             for slot in DESCRIPTORS.iter().filter(|slot| slot.load(SeqCst) != FREE) {
@@ -28,7 +28,7 @@ impl Unshared {
     }
 }
 
-impl Drop for Unshared {
+impl Drop for CloseOnFork {
     fn drop(&mut self) {
         self.0.inspect(|slot| slot.store(FREE, SeqCst));
     }
