@@ -1,8 +1,7 @@
 //! `Preheat\BloomFilter`.
 
-use super::address::redis_client;
-use super::host;
 use super::zend::{self, Class, methods};
+use super::{host, redis_client};
 use crate::error::Result;
 use crate::guard::BloomFilter;
 use crate::guard::filter::LOWEST_ERROR_RATE;
@@ -15,10 +14,6 @@ methods! {
     add(keys: ...string) -> void => |call| call.state(&CLASS)?.add(&call.keys().all()?);
     mightContain(key: string) -> bool => |call| Ok(call.state(&CLASS)?.might_contain(call.key().bytes()?));
     isReady() -> bool => |call| Ok(call.state(&CLASS)?.is_ready());
-}
-
-pub fn register() {
-    CLASS.declare().methods(METHODS).register();
 }
 
 fn construct(call: &args::__construct) -> Result<()> {

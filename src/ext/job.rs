@@ -7,14 +7,10 @@ use ext_php_rs::types::Zval;
 use super::zend::{Class, methods};
 use crate::wait::Job;
 
-static CLASS: Class<Cell<Option<Job>>> = Class::new("Internal\\Job");
+pub static CLASS: Class<Cell<Option<Job>>> = Class::new("Internal\\Job");
 
 methods! {
     __invoke() -> void => |call| call.state(&CLASS)?.take().map_or(Ok(()), |job| job());
-}
-
-pub fn register() {
-    CLASS.declare().alias("Job").private_constructor().methods(METHODS).register();
 }
 
 pub fn callable(job: Job) -> Zval {

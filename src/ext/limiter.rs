@@ -1,12 +1,11 @@
 //! `Preheat\RateLimiter`.
 
-use super::address::redis_client;
-use super::host::{Host, host};
 use super::zend::{Arg, Class, methods};
+use super::{host, redis_client};
 use crate::error::Result;
 use crate::guard::RateLimiter;
 
-static CLASS: Class<RateLimiter> = Class::new("RateLimiter");
+pub static CLASS: Class<RateLimiter> = Class::new("RateLimiter");
 
 methods! {
     __construct(dsn: ?string, name: string, perSecond: float, burst: ?int = null) => construct;
@@ -14,16 +13,12 @@ methods! {
     take(tokens: int = 1, wait: float = INF) -> bool => take;
 }
 
-pub fn register() {
-    CLASS.declare().methods(METHODS).register();
-}
-
 fn construct(call: &args::__construct) -> Result<()> {
-    let Host { segment, table, .. } = host()?;
+    let host = host()?;
     let client = call.dsn().map(redis_client)?;
     let (name, per_second) = (call.name().bytes()?, call.perSecond().finite(Arg::positive)?);
     let burst = call.burst().map(|burst| burst.at_least(1))?.unwrap_or(per_second.ceil() as u64);
-    call.construct(&CLASS, RateLimiter::new(segment, table, client, name, per_second, burst)?)
+    call.construct(&CLASS, RateLimiter::new(host.segment, host.table, client, name, per_second, burst)?)
 }
 
 fn try_take(call: &args::tryTake) -> Result<bool> {

@@ -5,18 +5,17 @@ use std::sync::Arc;
 
 use ext_php_rs::types::Zval;
 
-use super::address::redis_client;
-use super::host;
 use super::zend::{self, Arg, Call, Class, kind, methods};
+use super::{host, redis_client};
 use crate::clock::{self, Millis};
 use crate::error::{Error, Result, quoted};
 use crate::guard::Lock;
 use crate::guard::lock::{ClaimId, Mode, Renewal};
 use crate::{log, os};
 
-static CLASS: Class<State> = Class::new("Lock");
+pub static CLASS: Class<State> = Class::new("Lock");
 
-struct State {
+pub struct State {
     lock: Arc<Lock>,
     auto_renews: bool,
     /// What `acquire` and `acquireShared` took, oldest first.
@@ -55,10 +54,6 @@ methods! {
     isHeld() -> bool => |call| lock(call)?.is_held();
     owner() -> string => |call| Ok(zend::string(lock(call)?.owner()));
     currentOwner() -> ?string => |call| Ok(lock(call)?.current_owner()?.as_deref().map(zend::string));
-}
-
-pub fn register() {
-    CLASS.declare().methods(METHODS).register();
 }
 
 fn construct(call: &args::__construct) -> Result<()> {

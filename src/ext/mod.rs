@@ -1,6 +1,5 @@
 //! Everything that PHP sees. No other module names ext-php-rs.
 
-mod address;
 mod cache;
 mod codec;
 mod context;
@@ -12,11 +11,11 @@ mod images;
 mod info;
 mod job;
 mod limiter;
+mod locations;
 mod lock;
 mod messaging;
 mod metrics;
 pub mod module;
-mod path;
 mod sale;
 mod settings;
 mod snapshot;
@@ -27,4 +26,5 @@ mod warmer;
 mod zend;
 
 use host::host;
+use locations::{allowed_path, redis_client};
 use zend::exceptions;

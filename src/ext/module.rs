@@ -2,9 +2,12 @@
 
 use ext_php_rs::builders::ModuleBuilder;
 
-use super::host;
 use super::settings::Settings;
 use super::zend::{self, error_log, exceptions};
+use super::{
+    cache, codec, copies, filter, hooks, host, images, info, job, limiter, lock, messaging, metrics, sale,
+    snapshot, swoole, tracker, traffic, warmer,
+};
 use crate::os;
 
 const SUCCESS: i32 = 0;
@@ -12,7 +15,7 @@ const SUCCESS: i32 = 0;
 pub fn describe(module: ModuleBuilder) -> ModuleBuilder {
     module
         .startup_function(start)
-        .info_function(super::info::print)
+        .info_function(info::print)
         .request_startup_function(begin_request)
         .request_shutdown_function(end_request)
         .post_deactivate_function(after_request)
@@ -20,44 +23,44 @@ pub fn describe(module: ModuleBuilder) -> ModuleBuilder {
 }
 
 extern "C" fn start(_kind: i32, module_number: i32) -> i32 {
-    host::start(Settings::register(module_number), super::images::open);
+    host::start(Settings::register(module_number), images::open);
     zend::forget_classes();
     exceptions::register();
-    super::cache::register();
-    super::warmer::register();
-    super::snapshot::register();
-    super::traffic::register();
-    super::filter::register();
-    super::limiter::register();
-    super::lock::register();
-    super::messaging::register();
-    super::job::register();
-    super::tracker::register();
-    super::sale::register();
-    super::metrics::register();
+    cache::register();
+    warmer::register();
+    snapshot::register();
+    traffic::register();
+    filter::CLASS.register(filter::METHODS);
+    limiter::CLASS.register(limiter::METHODS);
+    lock::CLASS.register(lock::METHODS);
+    messaging::register();
+    job::CLASS.register(job::METHODS).add_alias("Job");
+    tracker::CLASS.register(tracker::METHODS);
+    sale::register();
+    metrics::register();
     SUCCESS
 }
 
 extern "C" fn begin_request(_kind: i32, _module_number: i32) -> i32 {
-    super::images::request_started();
-    super::copies::set_open(true);
-    super::swoole::begin_request();
+    images::request_started();
+    copies::set_open(true);
+    swoole::begin_request();
     SUCCESS
 }
 
 extern "C" fn end_request(_kind: i32, _module_number: i32) -> i32 {
-    super::cache::end_request();
-    super::hooks::end_request();
-    super::codec::restore_precision();
+    cache::end_request();
+    hooks::end_request();
+    codec::restore_precision();
     error_log::flush();
     SUCCESS
 }
 
 /// No PHP code can run any more, but the request's memory still exists.
 extern "C" fn after_request() -> i32 {
-    super::cache::request_ended();
-    super::codec::request_ended();
-    super::hooks::after_request();
+    cache::request_ended();
+    codec::request_ended();
+    hooks::after_request();
     SUCCESS
 }
 

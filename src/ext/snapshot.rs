@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::zend::{self, Arg, Array, Call, Callable, Class, IntoValue, Nullable, methods};
-use super::{cache, path};
+use super::zend::{self, Arg, Array, Call, Callable, Class, IntoValue, methods};
+use super::{allowed_path, cache};
 use crate::clock::{self, FOREVER};
 use crate::error::Result;
 use crate::warm::snapshot::{SnapshotWriter, VerifiedSnapshot};
@@ -19,12 +19,12 @@ methods! {
 }
 
 pub fn register() {
-    CLASS.declare().private_slot("cache").methods(METHODS).register();
+    CLASS.register(METHODS).add_private_slots(&["cache"]);
 }
 
 fn construct(call: &args::__construct) -> Result<()> {
     let cache = call.cache().object(&cache::CLASS)?;
-    call.construct(&CLASS, path::allowed(call.path())?)?;
+    call.construct(&CLASS, allowed_path(call.path())?)?;
     zend::set_slot(&call.this(), CACHE_SLOT, cache.shallow_clone());
     Ok(())
 }
@@ -64,7 +64,7 @@ fn load(call: &args::load) -> Result<Array> {
 
 fn with_verified(
     call: &Call,
-    max_age: Nullable<f64>,
+    max_age: Arg<Option<f64>>,
     work: impl FnOnce(VerifiedSnapshot) -> Result<Array>,
 ) -> Result<Array> {
     let (path, cache) = (call.state(&CLASS)?, zend::slot(&call.this(), CACHE_SLOT));

@@ -1,13 +1,13 @@
 //! Swoole as the core's scheduler. Its functions are found by name, so nothing links to it.
 
 use std::cell::Cell;
-use std::ffi::{CStr, c_char, c_int, c_void};
+use std::ffi::{CStr, c_char, c_int};
 use std::mem::ManuallyDrop;
 use std::os::fd::RawFd;
 use std::time::Duration;
 use std::{mem, ptr};
 
-use ext_php_rs::ffi::{self, HashTable, zend_function, zend_object};
+use ext_php_rs::ffi::{self, zend_function, zend_object};
 use ext_php_rs::types::Zval;
 
 use super::job;
@@ -50,13 +50,14 @@ struct Swoole {
 
 impl Swoole {
     fn find() -> Option<Self> {
+        let method = |name| zend::find_method("Swoole\\Coroutine", name).map(Method);
         Some(Self {
-            get_cid: Method::find("swoole\\coroutine", "getcid")?,
-            is_canceled: Method::find("swoole\\coroutine", "iscanceled")?,
-            create: Method::find("swoole\\coroutine", "create")?,
-            suspend: Method::find("swoole\\coroutine", "yield")?,
-            resume: Method::find("swoole\\coroutine", "resume")?,
-            sleep: Method::find("swoole\\coroutine\\system", "sleep")?,
+            get_cid: method("getCid")?,
+            is_canceled: method("isCanceled")?,
+            create: method("create")?,
+            suspend: method("yield")?,
+            resume: method("resume")?,
+            sleep: Method(zend::find_method("Swoole\\Coroutine\\System", "sleep")?),
             sockets: Sockets::find()?,
         })
     }
@@ -204,20 +205,6 @@ impl Sockets {
 struct Method(*mut zend_function);
 
 impl Method {
-    /// The names are in lower case. No autoloader runs.
-    fn find(class: &str, method: &str) -> Option<Self> {
-        // SAFETY: both tables are the engine's, and hold pointers to classes and to functions.
-        unsafe {
-            let find = |table: *const HashTable, name: &str| -> Option<*mut c_void> {
-                Some(ffi::zend_hash_str_find(table, name.as_ptr().cast(), name.len()).as_ref()?.value.ptr)
-            };
-            let class = find((*ffi::ext_php_rs_executor_globals()).class_table, class)?;
-            let methods = &raw const (*class.cast::<ffi::zend_class_entry>()).function_table;
-            let method = find(methods, method)?.cast::<zend_function>();
-            (c_int::from((*method).type_) == ffi::ZEND_INTERNAL_FUNCTION as c_int).then_some(Self(method))
-        }
-    }
-
     /// For a method that takes nothing, and neither parks nor fails.
     ///
     /// Not through the engine, which ends each call by running signal handlers and by letting Swoole
@@ -248,7 +235,7 @@ impl Method {
 fn switch_point<R>(work: impl FnOnce() -> R) -> Result<R> {
     with_exception_set_aside(|| {
         let result = zend::guarded(work)?;
-        if zend::exception_pending() { Err(Error::Thrown) } else { Ok(result) }
+        zend::unless_thrown().map(|()| result)
     })
 }
 

@@ -2,9 +2,8 @@
 
 use ext_php_rs::types::Zval;
 
-use super::address::redis_client;
-use super::host;
-use super::zend::{Arg, Array, Class, IntoValue, Nullable, kind, methods, string};
+use super::zend::{Arg, Array, Class, IntoValue, kind, methods, string};
+use super::{host, redis_client};
 use crate::clock::{self, LONGEST, Millis};
 use crate::error::Result;
 use crate::hot::{LONGEST_KEY, LONGEST_NAME, Policy, Scoring, Tracker};
@@ -31,10 +30,6 @@ methods! {
     hotKeys(limit: int = 1000) -> array => hot_keys;
 }
 
-pub fn register() {
-    CLASS.declare().private_constructor().methods(METHODS).register();
-}
-
 fn frequency(call: &args::frequency) -> Result<Zval> {
     let window = finite_duration(call.window())?;
     open(Scoring::Frequency { window }, call.dsn(), call.name(), call.threshold())
@@ -53,7 +48,7 @@ fn rate(call: &args::rate) -> Result<Zval> {
 
 fn open(
     scoring: Scoring,
-    dsn: Nullable<kind::Str>,
+    dsn: Arg<Option<kind::Str>>,
     name: Arg<kind::Str>,
     threshold: Arg<f64>,
 ) -> Result<Zval> {
@@ -84,7 +79,7 @@ fn top(call: &args::top) -> Result<Array> {
 
 fn hot_keys(call: &args::hotKeys) -> Result<Array> {
     let keys = call.state(&CLASS)?.hot_keys(call.limit().at_least(1)? as usize)?;
-    Ok(Array::list(keys.iter().map(|key| string(key))))
+    Ok(Array::strings(&keys))
 }
 
 fn finite_duration(seconds: Arg<f64>) -> Result<Millis> {

@@ -46,15 +46,11 @@ methods! {
 }
 
 pub fn register() {
-    let warmer = CLASS.declare().private_slot("cache").private_slot("loaders").private_slot("transform");
-    warmer.methods(METHODS).register();
-    let report =
-        KEY_OUTCOMES.into_iter().fold(REPORT.declare(), |report, count| report.readonly_slot("int", count));
-    report
-        .readonly_slot("array", "errors")
-        .readonly_slot("float", "seconds")
-        .private_constructor()
-        .register();
+    CLASS.register(METHODS).add_private_slots(&["cache", "loaders", "transform"]);
+    REPORT.register(&[]);
+    KEY_OUTCOMES.iter().for_each(|count| REPORT.add_readonly_slot("int", count));
+    REPORT.add_readonly_slot("array", "errors");
+    REPORT.add_readonly_slot("float", "seconds");
 }
 
 fn construct(call: &args::__construct) -> Result<()> {
@@ -92,8 +88,7 @@ fn warm(call: &args::warm) -> Result<Zval> {
 fn warm_hot(call: &args::warmHot) -> Result<Zval> {
     let (tracker, limit) = (call.tracker().state(&tracker::CLASS)?, call.limit().at_least(0)?);
     tracker.flush_or_log();
-    let keys =
-        Array::list(tracker.hot_keys(limit as usize)?.iter().map(|key| zend::string(key))).into_value();
+    let keys = Array::strings(&tracker.hot_keys(limit as usize)?).into_value();
     let (is_forced, min_fresh) = (call.force().bool()?, call.minTtl().duration_or_zero()?);
     let freshness = WarmOptions { is_forced, min_fresh, takes_over: false };
     run(call, &keys, freshness, call.progress().map(Arg::callable)?, call.dryRun().bool()?)

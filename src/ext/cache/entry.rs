@@ -9,10 +9,10 @@ use crate::clock::Millis;
 use crate::error::Result;
 use crate::ext::zend::{Class, methods};
 
-static CLASS: Class<Entry> = Class::new("Entry");
+pub static CLASS: Class<Entry> = Class::new("Entry");
 
 #[derive(Default)]
-struct Entry {
+pub struct Entry {
     ttl: Cell<Option<Millis>>,
     tags: RefCell<Vec<Vec<u8>>>,
     is_skipped: Cell<bool>,
@@ -22,10 +22,6 @@ methods! {
     setTtl(ttl: float) -> self => set_ttl;
     addTags(tags: ...string) -> self => add_tags;
     skip() -> self => skip;
-}
-
-pub fn register() {
-    CLASS.declare().private_constructor().methods(METHODS).register();
 }
 
 pub fn new() -> Zval {

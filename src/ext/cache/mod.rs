@@ -16,9 +16,9 @@ pub use state::{CLASS, State};
 pub use worker::request_ended;
 
 pub fn register() {
-    let class = CLASS.declare().private_slot("fallback").methods(options::METHODS);
-    class.methods(reads::METHODS).methods(writes::METHODS).methods(stats::METHODS).register();
-    entry::register();
+    let methods = [options::METHODS, reads::METHODS, writes::METHODS, stats::METHODS].concat();
+    CLASS.register(&methods).add_private_slots(&["fallback"]);
+    entry::CLASS.register(entry::METHODS);
 }
 
 /// At the end of a request, while Redis can still be reached.

@@ -10,11 +10,10 @@ use super::worker;
 use crate::cache::{Cache, CodecKind, HotLife, Pattern, Policy};
 use crate::clock::{self, Millis};
 use crate::error::Result;
-use crate::ext::address::redis_client;
 use crate::ext::codec::{AllowedClasses, Codec};
 use crate::ext::images::ImageReader;
 use crate::ext::zend::{self, Arg, methods};
-use crate::ext::{filter, host, tracker};
+use crate::ext::{filter, host, redis_client, tracker};
 use crate::guard::RateLimiter;
 use crate::shm::Priority;
 

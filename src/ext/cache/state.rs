@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::ext::codec::Codec;
 use crate::ext::copies::Copies;
 use crate::ext::images::ImageReader;
-use crate::ext::zend::{self, Arg, Class, Nullable, kind};
+use crate::ext::zend::{self, Arg, Class, kind};
 
 pub static CLASS: Class<State> = Class::new("Cache");
 pub(super) const FALLBACK_SLOT: usize = 0;
@@ -44,7 +44,7 @@ impl State {
 
     /// Reads the arguments `$ttl` and `$tags`.
     #[inline(always)]
-    pub(super) fn request(&self, ttl: Nullable<f64>, tags: Arg<kind::Array>) -> Result<LoadOptions> {
+    pub(super) fn request(&self, ttl: Arg<Option<f64>>, tags: Arg<kind::Array>) -> Result<LoadOptions> {
         Ok(LoadOptions { ttl: ttl.map(Arg::duration)?, tags: tags.items(|list| self.tags(list))? })
     }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::clock::{self, Millis};
 use crate::error::Result;
-use crate::ext::zend::{self, Arg, Array, kind};
+use crate::ext::zend::{self, Arg, kind};
 use crate::queue::parse_job_id;
 
 const LONGEST_WAIT: Millis = 60_000;
@@ -15,13 +15,8 @@ pub fn wait_limit(seconds: Arg<f64>) -> Result<Duration> {
 
 /// Passes on an array of strings, among which ints count as strings.
 pub fn with_strings<R>(array: Arg<kind::Array>, work: impl FnOnce(&[&[u8]]) -> Result<R>) -> Result<R> {
-    let mut strings = Vec::new();
-    zend::for_each(array.array()?, |_, item| zend::key_of(item).map(|string| strings.push(string)))?;
+    let strings = zend::keys_of(array.array()?)?;
     work(&strings.iter().map(zend::bytes).collect::<Vec<_>>())
-}
-
-pub fn string_list(strings: &[impl AsRef<[u8]>]) -> Array {
-    Array::list(strings.iter().map(|string| zend::string(string.as_ref())))
 }
 
 pub fn job_id(job: Arg<kind::Str>) -> Result<u64> {

@@ -2,14 +2,14 @@
 
 use ext_php_rs::types::Zval;
 
-use super::arguments::{string_list, wait_limit, with_strings};
+use super::arguments::{wait_limit, with_strings};
 use crate::error::Result;
-use crate::ext::address::redis_client;
+use crate::ext::redis_client;
 use crate::ext::zend::{Array, Class, methods};
 use crate::messaging::{ConsumerGroup, OnAcknowledge};
 use crate::queue;
 
-static CLASS: Class<ConsumerGroup> = Class::new("Internal\\ConsumerGroup");
+pub static CLASS: Class<ConsumerGroup> = Class::new("Internal\\ConsumerGroup");
 
 methods! {
     #[static] ofStream(dsn: string, stream: string, group: string, takeoverAfter: float) -> self => of_stream;
@@ -21,10 +21,6 @@ methods! {
     acknowledge(receipts: array) -> void
         => |call| with_strings(call.receipts(), |receipts| call.state(&CLASS)?.acknowledge(receipts));
     length() -> int => |call| call.state(&CLASS)?.length();
-}
-
-pub fn register() {
-    CLASS.declare().alias("ConsumerGroup").private_constructor().methods(METHODS).register();
 }
 
 fn of_stream(call: &args::ofStream) -> Result<Zval> {
@@ -46,11 +42,11 @@ fn add(call: &args::add) -> Result<()> {
 
 fn take(call: &args::take) -> Result<Array> {
     let deliveries = call.state(&CLASS)?.take(call.limit().at_least(1)?, wait_limit(call.wait())?)?;
-    Ok(Array::map(deliveries.iter().map(|delivery| (&delivery.receipt, string_list(&delivery.fields)))))
+    Ok(Array::map(deliveries.iter().map(|delivery| (&delivery.receipt, Array::strings(&delivery.fields)))))
 }
 
 fn keep(call: &args::keep) -> Result<Array> {
-    with_strings(call.receipts(), |receipts| Ok(string_list(&call.state(&CLASS)?.keep(receipts)?)))
+    with_strings(call.receipts(), |receipts| Ok(Array::strings(&call.state(&CLASS)?.keep(receipts)?)))
 }
 
 fn hand_back(call: &args::handBack) -> Result<()> {

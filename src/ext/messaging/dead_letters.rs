@@ -2,11 +2,11 @@
 
 use crate::clock;
 use crate::error::Result;
-use crate::ext::address::redis_client;
+use crate::ext::redis_client;
 use crate::ext::zend::{self, Arg, Array, Class, IntoValue, methods};
 use crate::messaging::DeadLetterStream;
 
-static CLASS: Class<DeadLetterStream> = Class::new("Internal\\DeadLetterStream");
+pub static CLASS: Class<DeadLetterStream> = Class::new("Internal\\DeadLetterStream");
 
 methods! {
     __construct(dsn: string, name: string, capacity: ?int = null) => construct;
@@ -15,10 +15,6 @@ methods! {
     read(after: ?string, limit: int) -> array => read;
     remove(id: string) -> void => |call| call.state(&CLASS)?.remove(call.id().bytes()?);
     count() -> int => |call| call.state(&CLASS)?.count();
-}
-
-pub fn register() {
-    CLASS.declare().alias("DeadLetterStream").methods(METHODS).register();
 }
 
 fn construct(call: &args::__construct) -> Result<()> {

@@ -2,11 +2,11 @@
 
 use super::arguments::{batch_number, job_id};
 use crate::error::Result;
-use crate::ext::address::redis_client;
+use crate::ext::redis_client;
 use crate::ext::zend::{Array, Class, methods};
 use crate::queue::{JobLedger, format_job_id, parse_job_id};
 
-static CLASS: Class<JobLedger> = Class::new("Internal\\JobLedger");
+pub static CLASS: Class<JobLedger> = Class::new("Internal\\JobLedger");
 
 methods! {
     __construct(dsn: string, queue: string)
@@ -21,10 +21,6 @@ methods! {
         => |call| call.state(&CLASS)?.revive(job_id(call.job())?, batch_number(call.number())?);
     standing(job: string) -> ?array => fields;
     recent(limit: int) -> array => recent;
-}
-
-pub fn register() {
-    CLASS.declare().alias("JobLedger").methods(METHODS).register();
 }
 
 fn extend(call: &args::extend) -> Result<()> {

@@ -2,23 +2,19 @@
 
 use std::cell::{RefCell, RefMut};
 
-use super::arguments::{string_list, wait_limit, with_strings};
+use super::arguments::{wait_limit, with_strings};
 use crate::error::{Error, Result};
-use crate::ext::address::redis_client;
+use crate::ext::redis_client;
 use crate::ext::zend::{Array, Call, Class, methods};
 use crate::messaging::Subscriber;
 
 /// Borrowed while a coroutine waits in `receive`.
-static CLASS: Class<RefCell<Subscriber>> = Class::new("Internal\\Subscription");
+pub static CLASS: Class<RefCell<Subscriber>> = Class::new("Internal\\Subscription");
 
 methods! {
     __construct(dsn: string, channels: array) => construct;
     receive(limit: int, wait: float) -> array => receive;
     close() -> void => |call| subscriber(call).map(|mut subscriber| subscriber.close());
-}
-
-pub fn register() {
-    CLASS.declare().alias("Subscription").methods(METHODS).register();
 }
 
 fn construct(call: &args::__construct) -> Result<()> {
@@ -32,7 +28,7 @@ fn construct(call: &args::__construct) -> Result<()> {
 
 fn receive(call: &args::receive) -> Result<Array> {
     let (limit, wait) = (call.limit().at_least(1)? as usize, wait_limit(call.wait())?);
-    Ok(string_list(&subscriber(call)?.receive(limit, wait)?))
+    Ok(Array::strings(&subscriber(call)?.receive(limit, wait)?))
 }
 
 fn subscriber(call: &Call) -> Result<RefMut<'_, Subscriber>> {

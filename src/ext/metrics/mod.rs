@@ -32,7 +32,7 @@ methods! {
 }
 
 pub fn register() {
-    CLASS.declare().private_constructor().methods(METHODS).register();
+    CLASS.register(METHODS);
     if host().is_ok_and(|host| host.settings.publishes_metrics) {
         remote::every_second(|| {
             let mut publisher = Publisher::new(host().expect("it was there before").table);

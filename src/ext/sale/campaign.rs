@@ -1,14 +1,13 @@
-//! `Preheat\Campaign`.
+//! `Preheat\Campaign` and `Preheat\Phase`.
 
 use ext_php_rs::types::Zval;
 
 use super::application::{Hook, Hooks};
-use super::enums::{PHASE, RESERVATION};
 use super::{stock, values};
 use crate::clock::{self, LONGEST, Millis};
 use crate::error::{Error, Result};
 use crate::ext::codec::{AllowedClasses, Codec};
-use crate::ext::zend::{self, Arg, Array, Call, Class, IntoValue, methods};
+use crate::ext::zend::{self, Arg, Array, Call, Class, Enumeration, IntoValue, methods};
 use crate::sale::{Campaign, Order, Part, Phase, Report, Schedule, Standing};
 
 struct State {
@@ -19,6 +18,11 @@ struct State {
 }
 
 static CLASS: Class<State> = Class::new("Campaign");
+
+static PHASE: Enumeration<Phase, 5> = Enumeration::new(
+    "Phase",
+    [Phase::Scheduled, Phase::Warming, Phase::Active, Phase::SoldOut, Phase::Ended],
+);
 
 /// The year 5138. A later time is surely in milliseconds.
 const LATEST: f64 = 1e11;
@@ -46,12 +50,8 @@ methods! {
 }
 
 pub fn register() {
-    let hooks = ["products", "details", "onStart", "onSales", "onEnd"];
-    hooks
-        .into_iter()
-        .fold(CLASS.declare(), |class, hook| class.private_slot(hook))
-        .methods(METHODS)
-        .register();
+    PHASE.register();
+    CLASS.register(METHODS).add_private_slots(&["products", "details", "onStart", "onSales", "onEnd"]);
 }
 
 fn construct(call: &args::__construct) -> Result<()> {
@@ -108,7 +108,7 @@ fn reserve(call: &args::reserve) -> Result<Zval> {
     let (id, user) = (call.orderId().bytes()?, call.userId().bytes()?);
     let items = values::items(call.items().array()?)?;
     let limit = call.perUserLimit().map(|limit| limit.at_least(1))?.or(*per_user_limit);
-    Ok(RESERVATION.case(campaign.reserve(&Order::new(id, user, &items)?, limit, *hold)?))
+    Ok(stock::RESERVATION.case(campaign.reserve(&Order::new(id, user, &items)?, limit, *hold)?))
 }
 
 fn read(call: &Call, part: Part, only: Option<&[u8]>) -> Result<Vec<(Vec<u8>, Zval)>> {

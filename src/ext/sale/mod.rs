@@ -2,13 +2,11 @@
 
 mod application;
 mod campaign;
-mod enums;
 mod stock;
 mod values;
 
 pub fn register() {
-    enums::RESERVATION.register();
-    enums::PHASE.register();
-    stock::register();
+    stock::RESERVATION.register();
+    stock::CLASS.register(stock::METHODS);
     campaign::register();
 }

@@ -1,18 +1,24 @@
-//! `Preheat\Stock`.
+//! `Preheat\Stock` and `Preheat\Reservation`.
 
 use std::sync::Arc;
 
 use ext_php_rs::types::Zval;
 
-use super::enums::RESERVATION;
 use super::values;
 use crate::error::Result;
-use crate::ext::address::redis_client;
-use crate::ext::host;
-use crate::ext::zend::{Arg, Array, Class, kind, methods};
-use crate::sale::{Order, Replication, Stock};
+use crate::ext::zend::{Arg, Array, Class, Enumeration, kind, methods};
+use crate::ext::{host, redis_client};
+use crate::sale::{Order, Replication, Reservation, Stock};
 
 pub static CLASS: Class<Arc<Stock>> = Class::new("Stock");
+
+pub static RESERVATION: Enumeration<Reservation, 8> = {
+    use Reservation::{Expired, LimitReached, NotLoaded, NotOpen, Released, Reserved, SoldOut, UnknownSku};
+    Enumeration::new(
+        "Reservation",
+        [Reserved, SoldOut, LimitReached, NotOpen, NotLoaded, UnknownSku, Released, Expired],
+    )
+};
 
 methods! {
     __construct(dsn: string, name: string, replicas: int = 0, replicaWait: float = 1.0) => construct;
@@ -27,10 +33,6 @@ methods! {
     recover(quantities: array, ttl: float, orders: iterable = []) -> bool => recover;
     sales(limit: int = 100) -> array => sales;
     acknowledge(ids: ...string) -> int => |call| call.state(&CLASS)?.acknowledge(&call.ids().all()?);
-}
-
-pub fn register() {
-    CLASS.declare().methods(METHODS).register();
 }
 
 /// From the arguments that the constructors of `Stock` and `Campaign` share.

@@ -4,11 +4,11 @@ use std::cell::RefCell;
 
 use super::regex;
 use crate::error::Result;
-use crate::ext::path;
-use crate::ext::zend::{self, Arg, Array, Class, kind, methods};
+use crate::ext::allowed_path;
+use crate::ext::zend::{Arg, Array, Class, kind, methods};
 use crate::traffic::{Column, Format, KeyList, Lines, ListOptions};
 
-static CLASS: Class<RefCell<KeyList>> = Class::new("KeyReader");
+pub static CLASS: Class<RefCell<KeyList>> = Class::new("KeyReader");
 
 methods! {
     __construct(
@@ -21,10 +21,6 @@ methods! {
     firstUnreadable() -> ?string => |call| Ok(call.state(&CLASS)?.borrow().unreadable().first.clone());
 }
 
-pub fn register() {
-    CLASS.declare().methods(METHODS).register();
-}
-
 fn construct(call: &args::__construct) -> Result<()> {
     let options = ListOptions {
         format: call.format().map(format)?,
@@ -35,7 +31,7 @@ fn construct(call: &args::__construct) -> Result<()> {
         return Err(call.column().value_error("must be null for text, which has no columns"));
     }
     let naming = regex::naming(call.r#match(), call.key())?;
-    let lines = Lines::open(&path::allowed(call.path())?)?;
+    let lines = Lines::open(&allowed_path(call.path())?)?;
     call.construct(&CLASS, RefCell::new(KeyList::new(lines, options, naming)))
 }
 
@@ -57,5 +53,5 @@ fn column(column: Arg<kind::Mixed>) -> Result<Column> {
 
 fn next(call: &args::next) -> Result<Option<Array>> {
     let keys = call.state(&CLASS)?.borrow_mut().next_keys()?;
-    Ok(keys.map(|keys| Array::list(keys.iter().map(|key| zend::string(key)))))
+    Ok(keys.map(|keys| Array::strings(&keys)))
 }

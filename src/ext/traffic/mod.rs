@@ -5,6 +5,6 @@ mod ranking;
 mod regex;
 
 pub fn register() {
-    ranking::register();
-    key_reader::register();
+    ranking::CLASS.register(ranking::METHODS);
+    key_reader::CLASS.register(key_reader::METHODS);
 }

@@ -4,11 +4,11 @@ use std::cell::RefCell;
 
 use super::regex;
 use crate::error::Result;
-use crate::ext::path;
+use crate::ext::allowed_path;
 use crate::ext::zend::{self, Arg, Array, Class, IntoValue, methods};
 use crate::traffic::{Lines, Ranking, Reading};
 
-static CLASS: Class<RefCell<Ranking>> = Class::new("Traffic");
+pub static CLASS: Class<RefCell<Ranking>> = Class::new("Traffic");
 
 methods! {
     __construct(r#match: ?string = null, key: ?string = null, maxKeys: int = 1000000) => construct;
@@ -16,10 +16,6 @@ methods! {
     top(limit: int = 100, offset: int = 0) -> array => top;
     count() -> int => |call| Ok(call.state(&CLASS)?.borrow().counts.distinct());
     undercount() -> int => |call| Ok(call.state(&CLASS)?.borrow().counts.undercount());
-}
-
-pub fn register() {
-    CLASS.declare().methods(METHODS).register();
 }
 
 fn construct(call: &args::__construct) -> Result<()> {
@@ -30,7 +26,7 @@ fn construct(call: &args::__construct) -> Result<()> {
 
 fn read(call: &args::read) -> Result<Array> {
     let (ranking, progress) = (call.state(&CLASS)?, call.progress().map(Arg::callable)?);
-    let mut reading = Reading::new(Lines::open(&path::allowed(call.path())?)?);
+    let mut reading = Reading::new(Lines::open(&allowed_path(call.path())?)?);
     while ranking.borrow_mut().advance(&mut reading)? {
         if let Some(progress) = progress {
             progress.call(&[reading.lines.bytes_read().into_value()])?;

@@ -5,7 +5,7 @@ use std::ffi::c_int;
 use ext_php_rs::types::{ZendStr, Zval};
 
 use crate::error::{Error, Result, quoted};
-use crate::ext::zend::{self, Arg, Nullable, kind};
+use crate::ext::zend::{self, Arg, kind};
 use crate::traffic::{Matcher, Naming, Spans};
 
 // PHP's cache writes the hash and reference count of the regex, so it gets the value's own pointer.
@@ -46,7 +46,7 @@ impl Matcher for Regex {
     }
 }
 
-pub fn naming(regex: Nullable<kind::Str>, key: Nullable<kind::Str>) -> Result<Naming> {
+pub fn naming(regex: Arg<Option<kind::Str>>, key: Arg<Option<kind::Str>>) -> Result<Naming> {
     Naming::new(regex.map(compile)?, key.map(Arg::bytes)?)
 }
 

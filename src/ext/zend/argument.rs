@@ -2,23 +2,20 @@
 //!
 //! Nothing is checked until the handler reads it, so a hit pays only for the arguments that it uses.
 
-use std::ffi::{CString, c_char};
+use std::ffi::c_char;
 use std::ptr;
 
 use ext_php_rs::ffi;
 use ext_php_rs::types::{ZendStr, Zval};
 
-use super::{Call, Callable, Class, exception_pending, layout, sys, type_name};
+use super::engine::{c_message, exception_pending};
+use super::{Call, Callable, Class, layout, sys, type_name};
 use crate::clock::{self, Millis};
 use crate::error::{Error, Result};
 
-/// The `T` of an [`Arg`] for each declared type but `bool`, `int` and `float`, which are `bool`, `i64`
-/// and `f64`. A value of it is the argument's default.
+/// The `T` of an [`Arg`] for each declared type. `bool`, `int` and `float` are `bool`, `i64` and `f64`,
+/// and `?type` is an `Option`. A value of it is the argument's default.
 pub mod kind {
-    use ext_php_rs::types::Zval;
-
-    use crate::ext::zend::layout;
-
     pub type Str = &'static str;
 
     /// `string ...$names`.
@@ -34,17 +31,13 @@ pub mod kind {
     #[derive(Clone, Copy)]
     pub struct Callable;
 
-    /// `mixed`, a class or a union.
-    #[derive(Clone, Copy)]
-    pub struct Mixed(pub(super) &'static Zval);
-
-    impl Mixed {
-        pub const NULL: Self = Self(layout::NULL);
-    }
+    /// `mixed`, a class or a union. Its default is null or a bool.
+    #[derive(Clone, Copy, Default)]
+    pub struct Mixed(pub(super) Option<bool>);
 
     impl From<bool> for Mixed {
         fn from(default: bool) -> Self {
-            Self(if default { layout::TRUE } else { layout::FALSE })
+            Self(Some(default))
         }
     }
 }
@@ -63,9 +56,10 @@ impl<'a, T: Copy> Arg<'a, T> {
         Self { call, position, default }
     }
 
+    /// An argument that the caller passed, to be read as one member of its union.
     #[inline(always)]
-    pub fn nullable(self) -> Nullable<'a, T> {
-        Nullable(self)
+    pub fn narrow<U: Copy>(self) -> Arg<'a, U> {
+        Arg::new(self.call, self.position, None)
     }
 
     /// The default, if the caller left the argument out.
@@ -256,7 +250,12 @@ impl<'a> Arg<'a, kind::Callable> {
 impl<'a> Arg<'a, kind::Mixed> {
     #[inline]
     pub fn value(self) -> &'a Zval {
-        self.omitted().map_or_else(|| self.passed(), |default| default.0)
+        match self.omitted() {
+            Some(kind::Mixed(None)) => layout::NULL,
+            Some(kind::Mixed(Some(true))) => layout::TRUE,
+            Some(kind::Mixed(Some(false))) => layout::FALSE,
+            None => self.passed(),
+        }
     }
 
     /// An object of `class`.
@@ -268,31 +267,14 @@ impl<'a> Arg<'a, kind::Mixed> {
     pub fn state<T: 'static>(self, class: &Class<T>) -> Result<&'a T> {
         class.state(self.object(class)?)
     }
-
-    /// A union that the caller passed, to be read as one of its members.
-    pub fn narrow<T: Copy>(self) -> Arg<'a, T> {
-        Arg::new(self.call, self.position, None)
-    }
 }
 
-/// An argument of a `?type`.
-#[derive(Clone, Copy)]
-pub struct Nullable<'a, T>(Arg<'a, T>);
-
-impl<'a, T: Copy> Nullable<'a, T> {
+impl<'a, T: Copy> Arg<'a, Option<T>> {
     /// `None` if it is null or left out, and otherwise what `read` gives: `call.ttl().map(Arg::duration)?`.
     #[inline(always)]
     pub fn map<R>(self, read: impl FnOnce(Arg<'a, T>) -> Result<R>) -> Result<Option<R>> {
-        let Self(arg) = self;
-        if arg.position < arg.call.count() && arg.type_code() != ffi::IS_NULL {
-            read(arg).map(Some)
-        } else {
-            Ok(None)
-        }
-    }
-
-    pub fn value_error(self, problem: &str) -> Error {
-        self.0.value_error(problem)
+        let is_given = self.position < self.call.count() && self.type_code() != ffi::IS_NULL;
+        if is_given { read(self.narrow()).map(Some) } else { Ok(None) }
     }
 }
 
@@ -325,8 +307,7 @@ fn too_small(position: usize, least: u64) -> Error {
 
 #[cold]
 fn throw(raise: unsafe extern "C" fn(u32, *const c_char, ...), position: usize, problem: &str) -> Error {
-    let problem = CString::new(problem.replace('\0', "\\0")).unwrap_or_default();
     // SAFETY: the format takes one C string. It does nothing if an exception is already pending.
-    unsafe { raise(position as u32 + 1, c"%s".as_ptr(), problem.as_ptr()) };
+    unsafe { raise(position as u32 + 1, c"%s".as_ptr(), c_message(problem).as_ptr()) };
     Error::Thrown
 }

@@ -1,9 +1,11 @@
 //! One call of one of our methods: its frame, `$this` and its result.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use ext_php_rs::ffi::{self, zend_execute_data};
 use ext_php_rs::types::Zval;
 
-use super::{Class, layout, sys};
+use super::{Class, IntoValue, error_log, exceptions, layout, sys};
 use crate::error::{Error, Result};
 
 /// A handler gets it inside a type from [`methods!`](super::methods), which adds the arguments.
@@ -18,8 +20,24 @@ const FIRST: usize = size_of::<zend_execute_data>().div_ceil(size_of::<Zval>());
 impl Call {
     /// The pointers must be those that the engine gave a handler, which the call must not outlive.
     #[inline]
-    pub(super) unsafe fn new(frame: *mut zend_execute_data, result: *mut Zval) -> Self {
+    pub unsafe fn new(frame: *mut zend_execute_data, result: *mut Zval) -> Self {
         Self { frame, result }
+    }
+
+    /// Runs a method's `body`, and turns an error or a panic into an exception.
+    #[inline(always)]
+    pub fn handle<A, R: IntoValue>(self, add_arguments: impl Fn(Self) -> A, body: impl Fn(&A) -> Result<R>) {
+        let result = self.result;
+        let run = || {
+            self.check_count()?;
+            // SAFETY: the engine passes a place for the result that holds null.
+            body(&add_arguments(self)).map(|value| value.write_to(unsafe { &mut *result }))
+        };
+        match catch_unwind(AssertUnwindSafe(run)) {
+            Ok(Ok(())) => error_log::flush(),
+            Ok(Err(error)) => exceptions::raise(error),
+            Err(panic) => exceptions::raise_panic(panic),
+        }
     }
 
     #[inline]
@@ -29,7 +47,7 @@ impl Call {
     }
 
     #[inline]
-    pub(super) fn check_count(&self) -> Result<()> {
+    fn check_count(&self) -> Result<()> {
         // SAFETY: the frame is that of an internal function.
         let (function, frame_flags) =
             unsafe { (&(*(*self.frame).func).common, (*self.frame).This.u1.type_info) };

@@ -17,7 +17,7 @@ use crate::error::{Error, Result};
 /// The collector cannot see into `T`, so PHP values belong in private properties: see [`slot`].
 pub struct Class<T> {
     name: &'static str,
-    entry: AtomicPtr<zend_class_entry>,
+    pub(super) entry: AtomicPtr<zend_class_entry>,
     state: PhantomData<fn() -> T>,
 }
 

@@ -1,100 +1,81 @@
 //! Registering a class with the engine, at module start-up.
 
-use std::ffi::{CString, c_char};
+use std::sync::atomic::Ordering;
 use std::{mem, ptr};
 
 use ext_php_rs::args::ArgInfo;
-use ext_php_rs::ffi::{self, zend_class_entry, zend_type};
+use ext_php_rs::ffi::{self, zend_type};
 use ext_php_rs::flags::DataType;
 use ext_php_rs::types::Zval;
 use ext_php_rs::zend::FunctionEntry;
 
-use super::engine::{interned, register_class};
+use super::engine::{find_method, interned, leak, register_class};
 use super::{Class, Method, methods, sys};
 
-// For `private_constructor`.
 methods! {
     #[private] __construct() => |_| Ok(());
 }
 
-pub struct Declaration<T: 'static> {
-    class: &'static Class<T>,
-    alias: Option<&'static str>,
-    methods: Vec<&'static Method>,
-    properties: Vec<(&'static str, &'static str, u32)>,
-}
-
-impl<T> Class<T> {
-    pub fn declare(&'static self) -> Declaration<T> {
-        Declaration { class: self, alias: None, methods: Vec::new(), properties: Vec::new() }
-    }
-}
-
-impl<T> Declaration<T> {
-    /// Adds the `METHODS` that [`methods!`] defines.
-    pub fn methods(mut self, methods: &'static [Method]) -> Self {
-        self.methods.extend(methods);
+impl<T: 'static> Class<T> {
+    /// Takes the `METHODS` that [`methods!`] defines. Without a constructor among them, the class gets a
+    /// private one: only the extension makes its objects.
+    pub fn register(&self, methods: &[Method]) -> &Self {
+        let name = self.name();
+        let has_constructor = methods.iter().any(|method| method.name == "__construct");
+        let all = METHODS.iter().filter(|_| !has_constructor).chain(methods);
+        let entries = all.map(|method| function_entry(method, &name)).chain([FunctionEntry::end()]);
+        let flags =
+            ffi::ZEND_ACC_FINAL | ffi::ZEND_ACC_NOT_SERIALIZABLE | ffi::ZEND_ACC_NO_DYNAMIC_PROPERTIES;
+        // SAFETY: this runs at module start-up, on one thread, and the entries are leaked.
+        unsafe { self.attach(register_class(&name, None, Vec::from_iter(entries).leak().as_ptr(), flags)) };
+        methods.iter().for_each(|method| hide_dsn(&name, method));
         self
     }
 
     /// Keeps the name that the class was released under, within `Preheat\`, as a second name for it.
-    pub fn alias(self, released_name: &'static str) -> Self {
-        Self { alias: Some(released_name), ..self }
+    pub fn add_alias(&self, released_name: &str) {
+        let (alias, class) = (format!("Preheat\\{released_name}"), self.entry.load(Ordering::Relaxed));
+        // SAFETY: the class is registered, and the engine copies the name.
+        unsafe { sys::zend_register_class_alias_ex(alias.as_ptr().cast(), alias.len(), class, true) };
     }
 
-    /// For classes whose objects only the extension makes.
-    pub fn private_constructor(self) -> Self {
-        self.methods(METHODS)
-    }
-
-    /// Adds a private property. [`slot`](super::slot) numbers properties in the order of their declaration.
-    pub fn private_slot(mut self, name: &'static str) -> Self {
-        self.properties.push((name, "mixed", ffi::ZEND_ACC_PRIVATE));
-        self
+    /// Adds private properties. [`slot`](super::slot) numbers properties in the order of their declaration.
+    pub fn add_private_slots(&self, names: &[&str]) {
+        names.iter().for_each(|name| self.add_property("mixed", name, ffi::ZEND_ACC_PRIVATE));
     }
 
     /// Adds a public read-only property of a built-in type, to be filled by [`set_slot`](super::set_slot).
-    pub fn readonly_slot(mut self, declared_type: &'static str, name: &'static str) -> Self {
-        self.properties.push((name, declared_type, ffi::ZEND_ACC_PUBLIC | sys::ZEND_ACC_READONLY));
-        self
+    pub fn add_readonly_slot(&self, declared_type: &str, name: &str) {
+        self.add_property(declared_type, name, ffi::ZEND_ACC_PUBLIC | sys::ZEND_ACC_READONLY);
     }
 
-    pub fn register(self) {
-        let name = self.class.name();
-        let entries = self.methods.iter().map(|method| function_entry(method, &name));
-        let entries = entries.chain([FunctionEntry::end()]).collect::<Vec<_>>().leak();
-        let flags =
-            ffi::ZEND_ACC_FINAL | ffi::ZEND_ACC_NOT_SERIALIZABLE | ffi::ZEND_ACC_NO_DYNAMIC_PROPERTIES;
-        // SAFETY: this runs at module start-up, on one thread, and all that the engine keeps
-        // pointers to is leaked.
+    fn add_property(&self, declared_type: &str, name: &str, flags: u32) {
+        let (class, declared) = (self.entry.load(Ordering::Relaxed), parse_type(declared_type, &self.name()));
+        // SAFETY: the class is registered and has no objects yet. All zeros is an unset value.
         unsafe {
-            let class = register_class(&name, ptr::null_mut(), entries.as_ptr(), flags);
-            if let Some(alias) = self.alias.map(|alias| format!("Preheat\\{alias}")) {
-                sys::zend_register_class_alias_ex(alias.as_ptr().cast(), alias.len(), class, true);
-            }
-            for (property, declared, flags) in self.properties {
-                let (property, declared) = (interned(property), parse_type(declared, &name));
-                let (mut unset, comment) = (mem::zeroed::<Zval>(), ptr::null_mut());
-                sys::zend_declare_typed_property(class, property, &mut unset, flags as _, comment, declared);
-            }
-            self.methods.iter().for_each(|method| hide_dsn(class, method));
-            self.class.attach(class);
+            let (mut unset, comment) = (mem::zeroed::<Zval>(), ptr::null_mut());
+            sys::zend_declare_typed_property(
+                class,
+                interned(name),
+                &mut unset,
+                flags as _,
+                comment,
+                declared,
+            );
         }
     }
 }
 
-/// Keeps `$dsn`, which may hold a password, out of traces. `class` must be registered with `method`.
-unsafe fn hide_dsn(class: *mut zend_class_entry, method: &Method) {
+/// Keeps `$dsn`, which may hold a password, out of traces.
+fn hide_dsn(class: &str, method: &Method) {
     let Some(position) = method.parameters.iter().position(|parameter| parameter.name == "dsn") else {
         return;
     };
-    let (name, attribute, flags) =
-        (method.name, interned("SensitiveParameter"), sys::ZEND_ATTRIBUTE_PERSISTENT);
-    // SAFETY: the class has the method, and the engine numbers a function's parameters from 1.
+    let function = find_method(class, method.name).expect("the method is registered");
+    let (attribute, flags) = (interned("SensitiveParameter"), sys::ZEND_ATTRIBUTE_PERSISTENT);
+    // SAFETY: the function is ours, and the engine numbers its parameters from 1.
     unsafe {
-        let methods = &raw const (*class).function_table;
-        let function = ffi::zend_hash_str_find_ptr_lc(methods, name.as_ptr().cast(), name.len());
-        let attributes = &raw mut (*function.cast::<ffi::zend_function>()).common.attributes;
+        let attributes = &raw mut (*function).common.attributes;
         sys::zend_add_attribute(attributes, attribute, 0, flags, position as u32 + 1, 0);
     }
 }
@@ -151,8 +132,4 @@ fn parse_type(text: &str, own_class: &str) -> zend_type {
         whole.ptr = whole.ptr.max(part.ptr);
     }
     whole
-}
-
-pub(super) fn leak(text: &str) -> *const c_char {
-    CString::new(text).expect("a name has no NUL").into_raw()
 }

@@ -1,10 +1,10 @@
 //! The engine's state: a fatal error, the pending exception, the running Fiber, the server and its classes.
 
-use std::ffi::CStr;
-use std::mem;
+use std::ffi::{CStr, CString, c_char};
 use std::panic::AssertUnwindSafe;
+use std::{mem, ptr};
 
-use ext_php_rs::ffi::{self, zend_class_entry, zend_string};
+use ext_php_rs::ffi::{self, zend_class_entry, zend_function, zend_string};
 use ext_php_rs::types::{ZendStr, Zval};
 use ext_php_rs::zend::{CatchError, FunctionEntry, try_catch};
 
@@ -31,7 +31,7 @@ pub fn exception_pending() -> bool {
     unsafe { !(*globals()).exception.is_null() }
 }
 
-pub(super) fn unless_thrown() -> Result<()> {
+pub fn unless_thrown() -> Result<()> {
     if exception_pending() { Err(Error::Thrown) } else { Ok(()) }
 }
 
@@ -81,10 +81,39 @@ pub(super) fn interned(text: &str) -> *mut zend_string {
     ZendStr::new_interned(text, true).into_raw()
 }
 
-/// Call it at module start-up. `parent` and `methods` are null, or last as long as the engine.
+pub(super) fn leak(name: &str) -> *const c_char {
+    CString::new(name).expect("a name has no NUL").into_raw()
+}
+
+/// Spells out each NUL, which would end the message.
+pub(super) fn c_message(message: &str) -> CString {
+    CString::new(message.replace('\0', "\\0")).unwrap_or_default()
+}
+
+/// Null if there is none. No autoloader runs.
+pub(super) fn find_class(name: &str) -> *mut zend_class_entry {
+    // SAFETY: the table exists before any module starts, and holds pointers to classes.
+    unsafe {
+        let classes = (*ffi::ext_php_rs_compiler_globals()).class_table;
+        ffi::zend_hash_str_find_ptr_lc(classes, name.as_ptr().cast(), name.len()).cast()
+    }
+}
+
+/// A method of a built-in class. No autoloader runs.
+pub fn find_method(class: &str, name: &str) -> Option<*mut zend_function> {
+    // SAFETY: a class's table holds pointers to functions.
+    unsafe {
+        let methods = &find_class(class).as_ref()?.function_table;
+        let method: *mut zend_function =
+            ffi::zend_hash_str_find_ptr_lc(methods, name.as_ptr().cast(), name.len()).cast();
+        (u32::from(method.as_ref()?.type_) == ffi::ZEND_INTERNAL_FUNCTION).then_some(method)
+    }
+}
+
+/// Call it at module start-up. `methods` is null, or lasts as long as the engine.
 pub(super) unsafe fn register_class(
     name: &str,
-    parent: *mut zend_class_entry,
+    parent: Option<&str>,
     methods: *const FunctionEntry,
     flags: u32,
 ) -> *mut zend_class_entry {
@@ -92,7 +121,8 @@ pub(super) unsafe fn register_class(
     unsafe {
         let mut template: zend_class_entry = mem::zeroed();
         (template.name, template.info.internal.builtin_functions) = (interned(name), methods);
-        let class = ffi::zend_register_internal_class_ex(&mut template, parent);
+        let class =
+            ffi::zend_register_internal_class_ex(&mut template, parent.map_or(ptr::null_mut(), find_class));
         (*class).ce_flags |= flags;
         class
     }

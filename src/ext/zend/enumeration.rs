@@ -8,8 +8,7 @@ use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 use ext_php_rs::ffi::{self, zend_class_entry, zend_object, zend_string};
 use ext_php_rs::types::Zval;
 
-use super::declaration::leak;
-use super::engine::interned;
+use super::engine::{interned, leak};
 
 unsafe extern "C" {
     fn zend_register_internal_enum(

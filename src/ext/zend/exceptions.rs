@@ -1,39 +1,29 @@
 //! The one mapping from our errors to PHP's exceptions.
 
 use std::any::Any;
-use std::ffi::CString;
 use std::ptr;
-use std::sync::atomic::{AtomicPtr, Ordering};
 
-use ext_php_rs::ffi::{self, zend_class_entry};
+use ext_php_rs::ffi;
 use ext_php_rs::types::{ZendStr, Zval};
 
-use super::engine::register_class;
+use super::engine::{c_message, find_class, register_class};
 use super::{error_log, slot, take_exception, type_name};
 use crate::error::{Error, quoted};
 
-unsafe extern "C" {
-    static spl_ce_RuntimeException: *mut zend_class_entry;
-}
-
-static BASE: AtomicPtr<zend_class_entry> = AtomicPtr::new(ptr::null_mut());
-static CONNECTION: AtomicPtr<zend_class_entry> = AtomicPtr::new(ptr::null_mut());
-static TIMEOUT: AtomicPtr<zend_class_entry> = AtomicPtr::new(ptr::null_mut());
-static RECURSION: AtomicPtr<zend_class_entry> = AtomicPtr::new(ptr::null_mut());
-static OVERLOAD: AtomicPtr<zend_class_entry> = AtomicPtr::new(ptr::null_mut());
+const BASE: &str = "Preheat\\PreheatException";
+const CONNECTION: &str = "Preheat\\ConnectionException";
+const TIMEOUT: &str = "Preheat\\TimeoutException";
+const RECURSION: &str = "Preheat\\RecursionException";
+const OVERLOAD: &str = "Preheat\\OverloadException";
 
 pub fn register() {
-    let declare = |class: &AtomicPtr<_>, name, parent, flags| {
-        // SAFETY: this runs at module start-up, and each parent is registered.
-        class.store(unsafe { register_class(name, parent, ptr::null(), flags) }, Ordering::Relaxed);
-    };
-    // SAFETY: SPL is built in, so it has started before this module.
-    declare(&BASE, "Preheat\\PreheatException", unsafe { spl_ce_RuntimeException }, 0);
-    let base = BASE.load(Ordering::Relaxed);
-    declare(&CONNECTION, "Preheat\\ConnectionException", base, ffi::ZEND_ACC_FINAL);
-    declare(&TIMEOUT, "Preheat\\TimeoutException", base, ffi::ZEND_ACC_FINAL);
-    declare(&RECURSION, "Preheat\\RecursionException", base, ffi::ZEND_ACC_FINAL);
-    declare(&OVERLOAD, "Preheat\\OverloadException", base, ffi::ZEND_ACC_FINAL);
+    // SAFETY: this runs at module start-up. SPL is built in, so it has started before this module.
+    unsafe {
+        register_class(BASE, Some("RuntimeException"), ptr::null(), 0);
+        for name in [CONNECTION, TIMEOUT, RECURSION, OVERLOAD] {
+            register_class(name, Some(BASE), ptr::null(), ffi::ZEND_ACC_FINAL);
+        }
+    }
 }
 
 /// Ends a method with `error`. For [`Error::Fatal`] it does not return, so the caller must own nothing.
@@ -56,32 +46,27 @@ pub fn object_for(error: &Error) -> Zval {
     take_exception().unwrap_or_default()
 }
 
-fn class_for(error: &Error) -> *mut zend_class_entry {
+fn class_for(error: &Error) -> &'static str {
     match error {
-        // SAFETY: the engine's own classes exist from its start.
-        Error::Invalid(_) => unsafe { ffi::zend_ce_value_error },
-        Error::Unreachable(_) | Error::Refused(_) => CONNECTION.load(Ordering::Relaxed),
-        Error::Timeout(_) => TIMEOUT.load(Ordering::Relaxed),
-        Error::Recursion(_) => RECURSION.load(Ordering::Relaxed),
-        Error::Overload(_) => OVERLOAD.load(Ordering::Relaxed),
-        Error::SharedMemory(_) | Error::Cancelled | Error::Thrown | Error::Fatal => {
-            BASE.load(Ordering::Relaxed)
-        }
+        Error::Invalid(_) => "ValueError",
+        Error::Unreachable(_) | Error::Refused(_) => CONNECTION,
+        Error::Timeout(_) => TIMEOUT,
+        Error::Recursion(_) => RECURSION,
+        Error::Overload(_) => OVERLOAD,
+        Error::SharedMemory(_) | Error::Cancelled | Error::Thrown | Error::Fatal => BASE,
     }
 }
 
 #[cold]
 pub fn raise_panic(panic: Box<dyn Any + Send>) {
     let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-    // SAFETY: the engine's own classes exist from its start.
-    throw(unsafe { ffi::zend_ce_error }, &format!("a bug in preheat: {}", cause.unwrap_or("unknown cause")));
+    throw("Error", &format!("a bug in preheat: {}", cause.unwrap_or("unknown cause")));
 }
 
-fn throw(class: *mut zend_class_entry, message: &str) {
+fn throw(class: &str, message: &str) {
     error_log::flush();
-    let message = CString::new(message.replace('\0', "\\0")).unwrap_or_default();
     // SAFETY: the class is a registered exception, and the engine copies the message.
-    unsafe { ffi::zend_throw_exception(class, message.as_ptr(), 0) };
+    unsafe { ffi::zend_throw_exception(find_class(class), c_message(message).as_ptr(), 0) };
 }
 
 /// A caught exception's class and message, for a log or a report.

@@ -1,13 +1,7 @@
 //! Declaring a method once: its signature for PHP, and its arguments by name for Rust.
 
-use std::mem;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
 use ext_php_rs::ffi::zend_execute_data;
 use ext_php_rs::types::Zval;
-
-use super::{Call, IntoValue, error_log, exceptions};
-use crate::error::Result;
 
 /// Declares a file's methods, each with the function or closure that handles it.
 ///
@@ -23,10 +17,9 @@ use crate::error::Result;
 /// }
 /// ```
 ///
-/// It defines `METHODS`, for [`Declaration::methods`](super::declaration::Declaration::methods), and in
-/// the module `args` a type for each method. That type is a [`Call`] with one function for each
-/// argument, which returns an [`Arg`](super::Arg), or a [`Nullable`](super::Nullable) for a type with `?`.
-/// Positions and defaults are compile-time constants.
+/// It defines `METHODS`, for [`Class::register`](super::Class::register), and in the module `args` a type
+/// for each method. That type is a [`Call`](super::Call) with one function for each argument, which
+/// returns an [`Arg`](super::Arg). Positions and defaults are compile-time constants.
 ///
 /// Types are PHP's, and class names are within `Preheat\`. A default is a literal, `null`, `[]` or `INF`.
 macro_rules! methods {
@@ -46,21 +39,23 @@ macro_rules! methods {
                 default: stringify!($($default)?),
             }),*],
             returns: concat!($($("?", stringify!($returns_nullable))? $(stringify!($returns))?)?),
-            handler: $crate::ext::zend::handler_for::<args::$method, _, _>($handler),
+            handler: {
+                use ext_php_rs::{ffi::zend_execute_data, types::Zval};
+                unsafe extern "C" fn handler(frame: *mut zend_execute_data, result: *mut Zval) {
+                    // SAFETY: the pointers are the engine's.
+                    let call = unsafe { $crate::ext::zend::Call::new(frame, result) };
+                    call.handle(args::$method, $handler)
+                }
+                handler
+            },
         }),*];
 
         #[allow(non_camel_case_types, non_snake_case, reason = "the names are PHP's")]
         mod args {
             #[allow(unused_imports, reason = "the declarations decide which are used")]
-            use $crate::ext::zend::{Arg, Call, Nullable, kind, methods};
+            use $crate::ext::zend::{Arg, Call, kind, methods};
             $(
-                pub struct $method(Call);
-
-                impl From<Call> for $method {
-                    fn from(call: Call) -> Self {
-                        Self(call)
-                    }
-                }
+                pub struct $method(pub Call);
 
                 impl std::ops::Deref for $method {
                     type Target = Call;
@@ -75,26 +70,17 @@ macro_rules! methods {
                     enum Position { $($name),* }
 
                     impl $method {$(
-                        methods!(@accessor $name: $(? $($nullable)|+)? $(... $variadic)? $($type)|* $(= $default)?);
+                        #[inline(always)]
+                        pub fn $name(&self) -> Arg<'_, methods!(@kind $(? $($nullable)+)? $(... $variadic)? $($type)*)> {
+                            Arg::new(self, Position::$name as usize, methods!(@default $($default)?))
+                        }
                     )*}
                 };
             )*
         }
     };
 
-    (@accessor $name:ident: ? $($type:ident)|+ $(= null)?) => {
-        #[inline(always)]
-        pub fn $name(&self) -> Nullable<'_, methods!(@kind $($type)+)> {
-            Arg::new(self, Position::$name as usize, None).nullable()
-        }
-    };
-    (@accessor $name:ident: $(... $variadic:ident)? $($type:ident)|* $(= $default:tt)?) => {
-        #[inline(always)]
-        pub fn $name(&self) -> Arg<'_, methods!(@kind $(... $variadic)? $($type)*)> {
-            Arg::new(self, Position::$name as usize, methods!(@default $($default)?))
-        }
-    };
-
+    (@kind ? $($type:ident)+) => { Option<methods!(@kind $($type)+)> };
     (@kind bool) => { bool };
     (@kind int) => { i64 };
     (@kind float) => { f64 };
@@ -106,7 +92,7 @@ macro_rules! methods {
     (@kind $($mixed_class_or_union:ident)+) => { kind::Mixed };
 
     (@default) => { None };
-    (@default null) => { Some(kind::Mixed::NULL) };
+    (@default null) => { Some(Default::default()) };
     (@default []) => { Some(Default::default()) };
     (@default INF) => { Some(f64::INFINITY) };
     (@default $literal:literal) => { Some($literal.into()) };
@@ -115,43 +101,18 @@ macro_rules! methods {
 pub(crate) use methods;
 
 /// One line of [`methods!`]. A part that it leaves out is an empty string.
+#[derive(Clone)]
 pub struct Method {
     /// `static` or `private`.
     pub modifier: &'static str,
     pub name: &'static str,
     pub parameters: &'static [Parameter],
     pub returns: &'static str,
-    pub handler: Handler,
+    pub handler: unsafe extern "C" fn(*mut zend_execute_data, *mut Zval),
 }
 
 pub struct Parameter {
     pub name: &'static str,
     pub declared_type: &'static str,
     pub default: &'static str,
-}
-
-type Handler = unsafe extern "C" fn(*mut zend_execute_data, *mut Zval);
-
-/// The function that the engine calls: it runs `body`, and turns an error or a panic into an exception.
-pub const fn handler_for<A: From<Call>, R: IntoValue, F: Fn(&A) -> Result<R> + Copy>(_body: F) -> Handler {
-    const { assert!(size_of::<F>() == 0, "a method's handler cannot capture anything") };
-    handler::<A, R, F>
-}
-
-unsafe extern "C" fn handler<A: From<Call>, R: IntoValue, F: Fn(&A) -> Result<R> + Copy>(
-    frame: *mut zend_execute_data,
-    result: *mut Zval,
-) {
-    // SAFETY: `F` has no bytes, and `handler_for` was given a value of it. The pointers are the engine's.
-    let (body, call) = unsafe { (mem::zeroed::<F>(), Call::new(frame, result)) };
-    let run = || {
-        call.check_count()?;
-        // SAFETY: the engine passes a place for the result that holds null.
-        body(&A::from(call)).map(|value| value.write_to(unsafe { &mut *result }))
-    };
-    match catch_unwind(AssertUnwindSafe(run)) {
-        Ok(Ok(())) => error_log::flush(),
-        Ok(Err(error)) => exceptions::raise(error),
-        Err(panic) => exceptions::raise_panic(panic),
-    }
 }

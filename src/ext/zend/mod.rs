@@ -19,15 +19,16 @@ mod method;
 pub mod sys;
 mod value;
 
-pub use argument::{Arg, Nullable, kind};
+pub use argument::{Arg, kind};
 pub use call::Call;
 pub use class::{Class, forget_classes, set_slot, slot};
 pub use engine::{
-    exception_pending, fiber_id, guarded, is_exiting, server_api, take_exception, throw_object,
+    exception_pending, fiber_id, find_method, guarded, is_exiting, server_api, take_exception, throw_object,
+    unless_thrown,
 };
 pub use enumeration::Enumeration;
 pub use invoke::{Callable, for_each, for_each_key, keys_of};
 pub use memory::{MemoryAlarm, allow_beyond_limit, check_memory, memory_limit};
 pub(crate) use method::methods;
-pub use method::{Method, Parameter, handler_for};
+pub use method::{Method, Parameter};
 pub use value::{Array, IntoValue, bytes, int_spelled_by, key_of, string, type_error, type_name, zend_str};

@@ -161,6 +161,10 @@ impl Array {
         list
     }
 
+    pub fn strings(items: &[impl AsRef<[u8]>]) -> Self {
+        Self::list(items.iter().map(|item| string(item.as_ref())))
+    }
+
     pub fn map<K: AsRef<[u8]>, T: IntoValue>(items: impl IntoIterator<Item = (K, T)>) -> Self {
         let items = items.into_iter();
         let mut map = Self::with_capacity(items.size_hint().0);
