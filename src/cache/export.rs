@@ -21,13 +21,15 @@ pub struct Import {
     pub life: Millis,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Imported {
-    Stored,
+/// How many entries met each end.
+#[derive(Default)]
+pub struct ImportCounts {
+    pub stored: u64,
     /// The key holds something already, or is being loaded.
-    Kept,
+    pub kept: u64,
+    pub expired: u64,
     /// A tag has been invalidated, or nothing shows that it has not.
-    Invalidated,
+    pub invalidated: u64,
 }
 
 impl Cache {
@@ -73,11 +75,9 @@ impl Cache {
     /// Stores each entry whose key holds nothing, and whose tags still have its tokens.
     ///
     /// A tag that the store has lost may have been invalidated. `trusts_tags` assumes that it was not.
-    pub fn import(&self, imports: &[Import], trusts_tags: bool) -> Result<Vec<Imported>> {
-        let headers: Vec<Option<Header>> =
-            imports.iter().map(|import| Header::parse(&import.entry)).collect();
-        let parsed = imports.iter().zip(&headers).filter_map(|(import, header)| Some((import, (*header)?)));
-        let tagged = parsed.filter(|(_, header)| header.has_tags());
+    pub fn import(&self, imports: &[Import], trusts_tags: bool, counts: &mut ImportCounts) -> Result<()> {
+        let parsed = imports.iter().filter_map(|import| Some((import, Header::parse(&import.entry)?)));
+        let tagged = parsed.clone().filter(|(_, header)| header.has_tags());
         let life = tagged.clone().map(|(import, _)| import.life).max().unwrap_or(0);
         let names = tagged.flat_map(|(import, header)| header.tags(&import.entry)).map(|(name, _)| name);
         let names = tags::distinct(names);
@@ -89,25 +89,23 @@ impl Cache {
             let &(current, invalidated_at): &(Token, u64) = tokens.get(name)?;
             (current == token || (trusts_tags && invalidated_at == 0)).then_some((name, current))
         };
-        let (mut indices, mut writes, mut existing) = (Vec::new(), Vec::new(), Vec::new());
-        for (index, (Import { key, entry, life }, header)) in imports.iter().zip(headers).enumerate() {
-            let Some(header) = header else { continue };
+        let (mut writes, mut existing) = (Vec::new(), Vec::new());
+        for (Import { key, entry, life }, header) in parsed {
             let Some(tags) = header.tags(entry).map(current).collect::<Option<Vec<_>>>() else { continue };
             let payload = &entry[header.length..];
             existing.extend((!payload::is_null(payload)).then_some(key));
             writes.push(Write { key, entry: entry::encode(&header.timing, &tags, payload), life: *life });
-            indices.push(index);
         }
         self.add_to_filter(&existing)?;
         let results = self.levels.main_store().write(&writes, Condition::Empty);
         let written =
             writes.iter().zip(&results).filter(|(_, result)| !matches!(result, Ok(Written::Refused)));
         self.levels.invalidate_local(&written.map(|(write, _)| write.key).collect::<Vec<_>>());
-        let mut outcomes = vec![Imported::Invalidated; imports.len()];
-        for (index, result) in indices.into_iter().zip(results) {
-            outcomes[index] = if result?.is_done() { Imported::Stored } else { Imported::Kept };
+        counts.invalidated += (imports.len() - writes.len()) as u64;
+        for result in results {
+            if result?.is_done() { counts.stored += 1 } else { counts.kept += 1 }
         }
-        Ok(outcomes)
+        Ok(())
     }
 
     fn read_store(&self, keys: &[&Key]) -> Result<Vec<Option<Hit>>> {

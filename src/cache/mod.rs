@@ -59,7 +59,7 @@ mod validator;
 mod warming;
 mod write;
 
-pub use export::{Import, Imported};
+pub use export::{Import, ImportCounts};
 pub use fast_path::Scratch;
 pub use hit::Hit;
 pub use inspect::{EntryFacts, LeaseFacts};
@@ -70,7 +70,7 @@ pub use pattern::Pattern;
 pub use policy::{HotLife, Policy};
 pub use remember::Caller;
 pub use store::CodecKind;
-pub use tags::MOST_TAGS;
+pub use tags::{MOST_TAGS, distinct};
 pub use validator::{Validator, confirms, confirms_exported};
 pub use warming::{WarmOptions, Warmed};
 
@@ -92,11 +92,6 @@ pub struct Cache {
 }
 
 impl Cache {
-    pub fn new(levels: &'static Levels, policy: Policy) -> Self {
-        let reads = ReadCounter::new(levels.metrics);
-        Self { levels, policy, is_local: true, tracker: None, filter: None, limiter: None, reads }
-    }
-
     #[inline]
     pub fn key(&self, name: &[u8]) -> crate::error::Result<Key> {
         check_name("key", name)?;

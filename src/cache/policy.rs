@@ -11,7 +11,9 @@ const LEAD_IN_LOADS: f64 = 4.0;
 /// Leaves room for scheduling and a few round trips, however quick the loader was.
 const LEAST_LEAD: Millis = 20;
 
+/// The defaults are those of the constructor, in `ext::cache::options`. Tests start from all options off.
 #[derive(Debug, Clone)]
+#[cfg_attr(test, derive(Default))]
 pub struct Policy {
     pub ttl: Millis,
     pub null_ttl: Millis,
@@ -60,25 +62,6 @@ pub struct LoadFacts {
     pub is_hot: bool,
     pub load_time: Millis,
     pub written: Millis,
-}
-
-impl Default for Policy {
-    fn default() -> Self {
-        Self {
-            ttl: 3_600_000,
-            null_ttl: 60_000,
-            jitter: 0.1,
-            lock_ttl: 5_000,
-            lock_wait: 30_000,
-            stale_ttl: 0,
-            stale_if_error: 0,
-            early_refresh: 0.0,
-            hot: None,
-            is_complete: false,
-            priorities: Vec::new(),
-            remote_only: Vec::new(),
-        }
-    }
 }
 
 impl Policy {

@@ -66,8 +66,8 @@ impl Cache {
         Ok(self.look_up(&[key], with_deadline)?.pop().and_then(|lookup| lookup.if_fresh(clock::now())))
     }
 
-    pub fn read_many(&self, keys: &[&Key], with_deadline: bool) -> Result<Vec<Option<Hit>>> {
-        let (lookups, now) = (self.look_up(keys, with_deadline)?, clock::now());
+    pub fn read_many(&self, keys: &[&Key]) -> Result<Vec<Option<Hit>>> {
+        let (lookups, now) = (self.look_up(keys, false)?, clock::now());
         Ok(lookups.into_iter().map(|lookup| lookup.if_fresh(now)).collect())
     }
 

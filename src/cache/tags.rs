@@ -102,7 +102,7 @@ fn token_of(hit: &Option<Hit>) -> Option<Token> {
 }
 
 /// The tags in order, each once.
-pub(super) fn distinct<T: Ord>(tags: impl IntoIterator<Item = T>) -> Vec<T> {
+pub fn distinct<T: Ord>(tags: impl IntoIterator<Item = T>) -> Vec<T> {
     let mut tags = Vec::from_iter(tags);
     tags.sort_unstable();
     tags.dedup();

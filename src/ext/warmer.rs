@@ -1,6 +1,8 @@
 //! `Preheat\Warmer` and `Preheat\WarmReport`.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use std::time::Instant;
 
 use ext_php_rs::types::Zval;
 
@@ -11,9 +13,9 @@ use crate::cache::{Context, Key, Loaded, Pattern, WarmOptions};
 use crate::error::{Error, Result};
 use crate::metrics::KEY_OUTCOMES;
 use crate::wait;
-use crate::warm::{LoaderRoute, Loaders, Pace, Report, Run, WarmerConfig};
+use crate::warm::{LoaderRoute, Loaders, Report, Run, WarmerConfig};
 
-static CLASS: Class<Warmer> = Class::new("Warmer");
+static CLASS: Class<RefCell<WarmerConfig>> = Class::new("Warmer");
 const CACHE_SLOT: usize = 0;
 /// A list with a closure for each route.
 const LOADERS_SLOT: usize = 1;
@@ -22,11 +24,6 @@ const TRANSFORM_SLOT: usize = 2;
 static REPORT: Class<()> = Class::new("WarmReport");
 
 const LARGEST_BATCH: u64 = 1_000_000;
-
-struct Warmer {
-    plan: RefCell<WarmerConfig>,
-    pace: Pace,
-}
 
 methods! {
     __construct(
@@ -55,14 +52,15 @@ pub fn register() {
 
 fn construct(call: &args::__construct) -> Result<()> {
     let cache = call.cache().object(&cache::CLASS)?;
-    let plan = WarmerConfig {
+    let config = WarmerConfig {
         batch_size: call.batchSize().at_least(1)?.min(LARGEST_BATCH) as usize,
         keys_per_second: call.keysPerSecond().map(Arg::positive)?,
+        next_batch_at: Rc::new(Cell::new(Instant::now())),
         retries: call.retries().at_least(0)?.try_into().unwrap_or(u32::MAX),
         routes: Vec::new(),
     };
     let transform = call.transform().map(Arg::closure)?;
-    call.construct(&CLASS, Warmer { plan: RefCell::new(plan), pace: Pace::default() })?;
+    call.construct(&CLASS, RefCell::new(config))?;
     zend::set_slot(&call.this(), TRANSFORM_SLOT, transform);
     zend::set_slot(&call.this(), CACHE_SLOT, cache.shallow_clone());
     zend::set_slot(&call.this(), LOADERS_SLOT, Array::with_capacity(0));
@@ -70,19 +68,19 @@ fn construct(call: &args::__construct) -> Result<()> {
 }
 
 fn add_route(call: &args::register) -> Result<Zval> {
-    let (plan, this) = (&call.state(&CLASS)?.plan, call.this());
+    let (config, this) = (call.state(&CLASS)?, call.this());
     let (pattern, loader) = (Pattern::new(call.pattern().bytes()?), call.loader().closure()?);
     let (ttl, priority) = (call.ttl().map(Arg::duration)?, call.priority().int()?);
     zend::set_slot(&this, LOADERS_SLOT, Array::list(loaders_of(&this).into_iter().chain([loader])));
-    plan.borrow_mut().routes.push(LoaderRoute { pattern, ttl, priority });
+    config.borrow_mut().routes.push(LoaderRoute { pattern, ttl, priority });
     Ok(this)
 }
 
 fn warm(call: &args::warm) -> Result<Zval> {
     let keys = call.keys().iterable()?;
     let (is_forced, min_fresh) = (call.force().bool()?, call.minTtl().duration_or_zero()?);
-    let freshness = WarmOptions { is_forced, min_fresh, takes_over: call.takeOver().bool()? };
-    run(call, keys, freshness, call.progress().map(Arg::callable)?, call.dryRun().bool()?)
+    let options = WarmOptions { is_forced, min_fresh, takes_over: call.takeOver().bool()? };
+    run(call, keys, options, call.progress().map(Arg::callable)?, call.dryRun().bool()?)
 }
 
 fn warm_hot(call: &args::warmHot) -> Result<Zval> {
@@ -90,28 +88,26 @@ fn warm_hot(call: &args::warmHot) -> Result<Zval> {
     tracker.flush_or_log();
     let keys = Array::strings(&tracker.hot_keys(limit as usize)?).into_value();
     let (is_forced, min_fresh) = (call.force().bool()?, call.minTtl().duration_or_zero()?);
-    let freshness = WarmOptions { is_forced, min_fresh, takes_over: false };
-    run(call, &keys, freshness, call.progress().map(Arg::callable)?, call.dryRun().bool()?)
+    let options = WarmOptions { is_forced, min_fresh, takes_over: false };
+    run(call, &keys, options, call.progress().map(Arg::callable)?, call.dryRun().bool()?)
 }
 
 fn run(
     call: &Call,
     keys: &Zval,
-    freshness: WarmOptions,
+    options: WarmOptions,
     progress: Option<Callable>,
     is_dry: bool,
 ) -> Result<Zval> {
     // Copied, as a loader may register another.
-    let (plan, this) = (call.state(&CLASS)?.plan.borrow().clone(), call.this());
+    let (config, this) = (call.state(&CLASS)?.borrow().clone(), call.this());
     let cache = zend::slot(&this, CACHE_SLOT);
     let cache = cache::CLASS.state(&cache)?;
     let transform = zend::slot(&this, TRANSFORM_SLOT);
     let loaders = Closures { cache, loaders: loaders_of(&this), transform, progress };
     let count = keys.array().map(|keys| keys.len());
     let warm = || {
-        let mut run = Run::new(&cache.core, &plan, freshness, count.unwrap_or(0), loaders)
-            .paced_by(call.state(&CLASS)?.pace.clone())
-            .dry(is_dry);
+        let mut run = Run::new(&cache.core, &config, options, is_dry, count.unwrap_or(0), loaders);
         zend::for_each_key(keys, |name| run.push(name))?;
         run.finish().map(|report| report_object(&report))
     };
@@ -122,7 +118,7 @@ fn run(
 }
 
 fn coverage(call: &args::coverage) -> Result<Array> {
-    let batch_size = call.state(&CLASS)?.plan.borrow().batch_size;
+    let batch_size = call.state(&CLASS)?.borrow().batch_size;
     let (keys, preload) = (call.keys().iterable()?, call.preload().bool()?);
     let cache = zend::slot(&call.this(), CACHE_SLOT);
     let cache = &cache::CLASS.state(&cache)?.core;

@@ -3,10 +3,9 @@
 use std::cell::Cell;
 use std::time::Duration;
 
-use super::wake_up::WakeUp;
 use crate::clock::{LONGEST, Millis};
 use crate::error::{Error, Result};
-use crate::remote::{Batch, Client, Replies, Reply, Retry, Script, script};
+use crate::remote::{Batch, Client, Dedicated, Replies, Reply, Retry, Script, script};
 use crate::{os, wait};
 
 static TAKE: Script = script!(Safe, "lua/group.lua", "lua/take.lua");
@@ -43,7 +42,8 @@ pub struct ConsumerGroup {
     id: u64,
     /// The first `take` also prunes the group's idle consumers.
     is_new: Cell<bool>,
-    wake_up: WakeUp,
+    /// For `wait_for_entry`, with the fork count at which it was opened.
+    connection: Cell<Option<(u32, Dedicated)>>,
 }
 
 impl ConsumerGroup {
@@ -62,7 +62,7 @@ impl ConsumerGroup {
             takeover_after: takeover_after.min(LONGEST),
             id: os::random(),
             is_new: Cell::new(true),
-            wake_up: WakeUp::default(),
+            connection: Cell::new(None),
         }
     }
 
@@ -82,7 +82,7 @@ impl ConsumerGroup {
         if !deliveries.is_empty() || wait.is_zero() {
             return Ok(deliveries);
         }
-        match self.wake_up.wait(self.client, &self.streams, &last_ids, wait) {
+        match self.wait_for_entry(&last_ids, wait) {
             Ok(true) => {}
             Ok(false) => return Ok(deliveries),
             Err(error) if error.is_store_trouble() => wait::sleep(wait.min(POLL_INTERVAL))?,
@@ -127,6 +127,26 @@ impl ConsumerGroup {
             Ok(Delivery { receipt: receipt.bytes()?.to_vec(), fields: strings(fields)? })
         };
         Ok((taken.array()?.map(delivery).collect::<Result<_>>()?, strings(last_ids)?))
+    }
+
+    /// False if no stream has gone past its id in `last_ids` within `limit`.
+    ///
+    /// It blocks in a plain `XREAD` on a connection of its own. That claims nothing, so a lost reply loses no entry.
+    fn wait_for_entry(&self, last_ids: &[Vec<u8>], limit: Duration) -> Result<bool> {
+        let no_answer = || Error::Unreachable("Redis does not answer".into());
+        let node = self.client.known_node_for(&self.streams[0]).ok_or_else(no_answer)?;
+        let mut connection = match self.connection.take() {
+            Some((forks, connection)) if forks == os::fork_count() && connection.node() == node => connection,
+            _ => self.client.dedicated(&node)?,
+        };
+        let (millis, timeout) =
+            (limit.as_millis().max(1).to_string(), self.client.address().options().timeout);
+        let mut command: Vec<&[u8]> = vec![b"XREAD", b"COUNT", b"1", b"BLOCK", millis.as_bytes(), b"STREAMS"];
+        command.extend(self.streams.iter().chain(last_ids).map(Vec::as_slice));
+        connection.send(&command)?;
+        let answer = connection.receive(limit + timeout)?.ok_or_else(no_answer)?;
+        self.connection.set(Some((os::fork_count(), connection)));
+        Ok(!answer.reply()?.is_nil())
     }
 
     fn hold(&self, holder: &[u8], idle: Millis, receipts: &[&[u8]]) -> Replies {

@@ -5,7 +5,6 @@
 mod consumer_group;
 mod dead_letters;
 mod pubsub;
-mod wake_up;
 
 pub use consumer_group::{ConsumerGroup, OnAcknowledge};
 pub use dead_letters::DeadLetterStream;

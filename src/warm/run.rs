@@ -1,10 +1,8 @@
 //! One run of a warmer, fed a key at a time.
 
-use std::cell::Cell;
 use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::mem;
-use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use super::{Report, WarmerConfig};
@@ -28,9 +26,6 @@ pub trait Loaders {
     fn progress(&mut self, report: &Report) -> Result<()>;
 }
 
-/// When the next batch may start. A warmer keeps it from run to run.
-pub type Pace = Rc<Cell<Option<Instant>>>;
-
 pub struct Run<'a, L> {
     cache: &'a Cache,
     config: &'a WarmerConfig,
@@ -43,7 +38,7 @@ pub struct Run<'a, L> {
     window: usize,
     batch_size: usize,
     began: Instant,
-    next_batch_at: Pace,
+    /// A dry run loads and stores nothing, and counts the keys that it would load as warmed.
     is_dry: bool,
     report: Report,
     known_count: usize,
@@ -57,6 +52,7 @@ impl<'a, L: Loaders> Run<'a, L> {
         cache: &'a Cache,
         config: &'a WarmerConfig,
         options: WarmOptions,
+        is_dry: bool,
         known_count: usize,
         loaders: L,
     ) -> Self {
@@ -74,21 +70,11 @@ impl<'a, L: Loaders> Run<'a, L> {
             window: if has_priorities { known_count.max(LEAST_WINDOW) } else { 0 },
             batch_size,
             began: Instant::now(),
-            next_batch_at: Pace::default(),
-            is_dry: false,
+            is_dry,
             report: Report::default(),
             known_count,
             metrics: None,
         }
-    }
-
-    pub fn paced_by(self, next_batch_at: Pace) -> Self {
-        Self { next_batch_at, ..self }
-    }
-
-    /// A dry run loads and stores nothing, and counts the keys that it would load as warmed.
-    pub fn dry(self, is_dry: bool) -> Self {
-        Self { is_dry, ..self }
     }
 
     pub fn push(&mut self, name: &[u8]) -> Result<()> {
@@ -153,12 +139,9 @@ impl<'a, L: Loaders> Run<'a, L> {
     }
 
     fn count_dry_run(&mut self, keys: &[&Key]) -> Result<()> {
-        let fresh = match self.options {
-            WarmOptions { is_forced: true, .. } => 0,
-            WarmOptions { min_fresh, .. } => {
-                self.cache.are_fresh(keys, min_fresh)?.iter().filter(|is| **is).count()
-            }
-        };
+        let WarmOptions { is_forced, min_fresh, .. } = self.options;
+        let are_fresh = if is_forced { Vec::new() } else { self.cache.are_fresh(keys, min_fresh)? };
+        let fresh = are_fresh.into_iter().filter(|is_fresh| *is_fresh).count();
         self.report.skipped += fresh as u64;
         self.report.warmed += (keys.len() - fresh) as u64;
         Ok(())
@@ -184,8 +167,7 @@ impl<'a, L: Loaders> Run<'a, L> {
 
     /// Counts the keys that are done with, and returns those that are worth another try.
     fn warm<'k>(&mut self, route: usize, keys: &[&'k Key]) -> Result<Vec<(&'k Key, Error)>> {
-        if let Some(early) = self.next_batch_at.get().and_then(|at| at.checked_duration_since(Instant::now()))
-        {
+        if let Some(early) = self.config.next_batch_at.get().checked_duration_since(Instant::now()) {
             wait::sleep(early)?;
         }
         let (batch_began, context) = (Instant::now(), self.loaders.context());
@@ -202,7 +184,7 @@ impl<'a, L: Loaders> Run<'a, L> {
         })?;
         if let Some(rate) = self.config.keys_per_second {
             let share = Duration::from_secs_f64((loaded_keys as f64 / rate).min(1e9));
-            self.next_batch_at.set(Some(batch_began + share));
+            self.config.next_batch_at.set(batch_began + share);
         }
         let mut failures = Vec::new();
         for ((&key, Warmed { outcome, is_null }), unstorable) in keys.iter().zip(results).zip(unstorable) {

@@ -60,9 +60,16 @@ impl LeaseSet {
         self.forks != os::fork_count()
     }
 
-    pub fn register(self: &Rc<Self>, context: Context) {
-        let holder = Holder { set: Rc::clone(self), context };
-        HOLDERS.with_borrow_mut(|holders| holders.push(holder));
+    /// Fails, though registered, if `context`'s loads are now nested too deep.
+    pub fn register(self: &Rc<Self>, context: Context) -> Result<()> {
+        HOLDERS.with_borrow_mut(|holders| {
+            holders.push(Holder { set: Rc::clone(self), context });
+            if holders.iter().filter(|holder| holder.context == context).count() > MOST_NESTED_LOADS {
+                let problem = format!("Loaders are nested more than {MOST_NESTED_LOADS} levels deep");
+                return Err(Error::Recursion(problem));
+            }
+            Ok(())
+        })
     }
 
     pub fn unregister(self: &Rc<Self>) {
@@ -107,30 +114,15 @@ impl LeaseSet {
 
 /// The context on this thread that is loading the key and could not finish if `asking` waited for it.
 pub fn blocked_holder(levels: &Levels, key: &Key, asking: Context) -> Option<Context> {
+    let is_blocked = |holder: &&Holder| {
+        (asking.coroutine.is_none() || asking.coroutine == holder.context.coroutine)
+            && !holder.set.is_inherited()
+            && holder.set.covers(levels, key)
+    };
     HOLDERS.with_borrow(|holders| {
-        let is_blocked =
-            |holder: &&Holder| asking.coroutine.is_none() || asking.coroutine == holder.context.coroutine;
-        let holders = holders.iter().rev().filter(is_blocked);
-        let mut holders =
-            holders.filter(|holder| !holder.set.is_inherited() && holder.set.covers(levels, key));
-        holders
-            .clone()
-            .find(|holder| holder.context == asking)
-            .or(holders.next())
-            .map(|holder| holder.context)
+        let mut contexts = holders.iter().rev().filter(is_blocked).map(|holder| holder.context);
+        contexts.clone().find(|context| *context == asking).or(contexts.next())
     })
-}
-
-/// Fails if the loads that `context` has registered are nested too deep.
-pub(super) fn check_nesting(context: Context) -> Result<()> {
-    let nested =
-        HOLDERS.with_borrow(|holders| holders.iter().filter(|holder| holder.context == context).count());
-    if nested > MOST_NESTED_LOADS {
-        return Err(Error::Recursion(format!(
-            "Loaders are nested more than {MOST_NESTED_LOADS} levels deep"
-        )));
-    }
-    Ok(())
 }
 
 /// At the end of a request: releases the leases of loaders that never returned.

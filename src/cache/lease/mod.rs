@@ -161,9 +161,8 @@ impl Leases<'_> {
     ) -> Result<T> {
         let metrics = self.cache.levels.metrics;
         self.read_tokens(options);
-        self.set.register(context);
         metrics.count(Counter::Loads, 1);
-        let loaded = held::check_nesting(context).and_then(|()| loader());
+        let loaded = self.set.register(context).and_then(|()| loader());
         let first = self.set.leases.first().map_or(&[][..], |lease| lease.key.name());
         metrics.time_load(first, os::monotonic_micros() - self.began);
         self.set.unregister();

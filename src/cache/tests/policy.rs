@@ -7,16 +7,20 @@ const LOAD: LoadFacts =
     LoadFacts { ttl: 10_000, exact_ttl: None, is_null: false, is_hot: false, load_time: 100, written: 5 };
 
 fn exact() -> Policy {
-    Policy { jitter: 0.0, ..Policy::default() }
+    Policy { null_ttl: 60_000, ..Policy::default() }
+}
+
+fn jittered() -> Policy {
+    Policy { jitter: 0.1, ..exact() }
 }
 
 #[test]
 fn jitter_covers_its_window_and_no_more() {
-    let lives: Vec<_> = (0..2000).map(|_| Policy::default().for_load(&LOAD).unwrap().life).collect();
+    let lives: Vec<_> = (0..2000).map(|_| jittered().for_load(&LOAD).unwrap().life).collect();
     assert!((10_000..10_050).contains(lives.iter().min().unwrap()));
     assert!((10_950..=11_000).contains(lives.iter().max().unwrap()));
-    assert_eq!(Policy::default().longest_life(LOAD.ttl), 11_000);
-    assert_eq!(Policy::default().for_write(Some(10_000)).life, 10_000);
+    assert_eq!(jittered().longest_life(LOAD.ttl), 11_000);
+    assert_eq!(jittered().for_write(Some(10_000)).life, 10_000);
 }
 
 #[test]
@@ -25,11 +29,11 @@ fn lives_follow_from_the_options() {
     let cases = [
         (exact(), LoadFacts { is_null: true, ..LOAD }, Some(60_000)),
         (Policy { null_ttl: 0, ..exact() }, LoadFacts { is_null: true, ..LOAD }, None),
-        (Policy::default(), LoadFacts { exact_ttl: Some(7), is_null: true, ..LOAD }, Some(7)),
+        (jittered(), LoadFacts { exact_ttl: Some(7), is_null: true, ..LOAD }, Some(7)),
         (Policy { stale_ttl: 3, stale_if_error: 5, ..exact() }, LOAD, Some(10_005)),
         (Policy { stale_ttl: FOREVER, ..exact() }, LOAD, Some(10_000 + LONGEST)),
         (Policy { stale_ttl: FOREVER, ..exact() }, LoadFacts { is_null: true, ..LOAD }, Some(120_000)),
-        (Policy { stale_ttl: 5, ..Policy::default() }, LoadFacts { ttl: FOREVER, ..LOAD }, Some(FOREVER)),
+        (Policy { stale_ttl: 5, ..jittered() }, LoadFacts { ttl: FOREVER, ..LOAD }, Some(FOREVER)),
         (Policy { hot, ..exact() }, LOAD, Some(10_000)),
         (Policy { hot, ..exact() }, LoadFacts { is_hot: true, ..LOAD }, Some(50_000)),
     ];

@@ -4,8 +4,7 @@ use std::cell::{Cell, RefCell};
 
 use ext_php_rs::types::Zval;
 
-use crate::cache::{Loaded, check_name};
-use crate::clock::Millis;
+use crate::cache::{Loaded, check_name, distinct};
 use crate::error::Result;
 use crate::ext::zend::{Class, methods};
 
@@ -13,8 +12,7 @@ pub static CLASS: Class<Entry> = Class::new("Entry");
 
 #[derive(Default)]
 pub struct Entry {
-    ttl: Cell<Option<Millis>>,
-    tags: RefCell<Vec<Vec<u8>>>,
+    settings: RefCell<Loaded>,
     is_skipped: Cell<bool>,
 }
 
@@ -31,23 +29,20 @@ pub fn new() -> Zval {
 /// What the loader asked for, still without a payload. `None` if nothing is to be stored.
 pub fn settings(entry: &Zval) -> Result<Option<Loaded>> {
     let entry = CLASS.state(entry)?;
+    let settings = entry.settings.take();
     // A loader that tags row by row repeats itself, which must not count against the limit.
-    let mut tags = entry.tags.take();
-    tags.sort_unstable();
-    tags.dedup();
-    let loaded = Loaded { payload: Vec::new(), exact_ttl: entry.ttl.get(), tags };
-    Ok((!entry.is_skipped.get()).then_some(loaded))
+    Ok((!entry.is_skipped.get()).then(|| Loaded { tags: distinct(settings.tags), ..settings }))
 }
 
 fn set_ttl(call: &args::setTtl) -> Result<Zval> {
-    call.state(&CLASS)?.ttl.set(Some(call.ttl().duration()?));
+    call.state(&CLASS)?.settings.borrow_mut().exact_ttl = Some(call.ttl().duration()?);
     Ok(call.this())
 }
 
 fn add_tags(call: &args::addTags) -> Result<Zval> {
     let tags = call.tags().all()?;
     tags.iter().try_for_each(|tag| check_name("tag", tag))?;
-    call.state(&CLASS)?.tags.borrow_mut().extend(tags.iter().map(|tag| tag.to_vec()));
+    call.state(&CLASS)?.settings.borrow_mut().tags.extend(tags.iter().map(|tag| tag.to_vec()));
     Ok(call.this())
 }
 

@@ -28,7 +28,7 @@ pub struct Loading<'a> {
     cache: &'a Zval,
     loader: Loader<'a>,
     names: &'a [Zval],
-    request: &'a LoadOptions,
+    options: &'a LoadOptions,
     answers: Vec<Zval>,
     /// The loader's exception. PHP cannot run, nor a coroutine wait, while one is pending.
     thrown: Option<Zval>,
@@ -42,10 +42,10 @@ impl<'a> Loading<'a> {
         cache: &'a Zval,
         loader: Loader<'a>,
         names: &'a [Zval],
-        request: &'a LoadOptions,
+        options: &'a LoadOptions,
     ) -> Self {
         let answers = names.iter().map(|_| Zval::new()).collect();
-        Self { state, cache, loader, names, request, answers, thrown: None, wait: None }
+        Self { state, cache, loader, names, options, answers, thrown: None, wait: None }
     }
 
     /// The answers, or else the loader's exception, thrown again.
@@ -133,7 +133,7 @@ impl Caller for Loading<'_> {
     fn refresh_later(&mut self, indices: &[usize], min_fresh: Millis) -> Result<bool> {
         let (Loader::Single(loader) | Loader::Batch(loader)) = self.loader;
         let (cache, closure) = (self.cache.shallow_clone(), loader.to_closure()?);
-        let (is_batch, request) = (matches!(self.loader, Loader::Batch(_)), self.request.clone());
+        let (is_batch, options) = (matches!(self.loader, Loader::Batch(_)), self.options.clone());
         let names: Vec<Zval> = indices.iter().map(|&index| self.names[index].shallow_clone()).collect();
         // It takes its leases only when it runs, so one that never runs blocks nobody.
         refresh::defer(move || {
@@ -143,8 +143,8 @@ impl Caller for Loading<'_> {
                 names.iter().map(|name| state.core.key(zend::bytes(name))).collect::<Result<Vec<_>>>()?;
             let keys: Vec<&Key> = keys.iter().collect();
             let due = state.core.still_cached(&keys)?;
-            let mut loading = Loading::new(state, &cache, loader, &names, &request);
-            let outcome = state.core.refresh(&keys, &due, min_fresh, &request, &mut loading);
+            let mut loading = Loading::new(state, &cache, loader, &names, &options);
+            let outcome = state.core.refresh(&keys, &due, min_fresh, &options, &mut loading);
             loading.finish(outcome).map(drop)
         })
     }

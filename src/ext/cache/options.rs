@@ -15,6 +15,7 @@ use crate::ext::images::ImageReader;
 use crate::ext::zend::{self, Arg, methods};
 use crate::ext::{filter, host, redis_client, tracker};
 use crate::guard::RateLimiter;
+use crate::metrics::ReadCounter;
 use crate::shm::Priority;
 
 methods! {
@@ -79,8 +80,8 @@ fn construct(call: &args::__construct) -> Result<()> {
 
     let worker::Scope { levels, id, copies } = worker::scope(client, prefix, kind)?;
     let watch = levels.watch().inspect(|watch| watch.stand_by());
-    let core =
-        Cache { is_local, tracker, filter, limiter: limiter.transpose()?, ..Cache::new(levels, policy) };
+    let (limiter, reads) = (limiter.transpose()?, ReadCounter::new(levels.metrics));
+    let core = Cache { levels, policy, is_local, tracker, filter, limiter, reads };
     let images = ImageReader::get(host()?);
     call.construct(
         &CLASS,

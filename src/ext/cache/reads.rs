@@ -41,7 +41,7 @@ fn remember_slow(call: &args::remember, state: &State, name: &ZendStr) -> Result
         None => {
             let (names, key) = ([call.key().passed().shallow_clone()], state.key_to_read(name)?);
             let loader = Loader::Single(call.loader().callable()?);
-            load(call, loader, &names, &[&key], state.request(call.ttl(), call.tags())?)?.swap_remove(0)
+            load(call, loader, &names, &[&key], state.options(call.ttl(), call.tags())?)?.swap_remove(0)
         }
     };
     call.with_result(|out| value.write_to(out));
@@ -69,7 +69,7 @@ fn remember_many(call: &args::rememberMany) -> Result<Array> {
     let keys: Vec<&Key> = keys.iter().collect();
     let answers = match keys.is_empty() {
         true => Vec::new(),
-        false => load(call, loader, &missing, &keys, state.request(call.ttl(), call.tags())?)?,
+        false => load(call, loader, &missing, &keys, state.options(call.ttl(), call.tags())?)?,
     };
     let mut values = Array::with_capacity(names.len());
     for (name, source) in names.iter().zip(sources) {
@@ -83,11 +83,11 @@ fn load(
     loader: Loader,
     names: &[Zval],
     keys: &[&Key],
-    request: LoadOptions,
+    options: LoadOptions,
 ) -> Result<Vec<Zval>> {
     let (state, cache) = (call.state(&CLASS)?, call.this());
-    let mut loading = Loading::new(state, &cache, loader, names, &request);
-    let outcome = state.core.remember(keys, &request, &mut loading);
+    let mut loading = Loading::new(state, &cache, loader, names, &options);
+    let outcome = state.core.remember(keys, &options, &mut loading);
     loading.finish(outcome)
 }
 
@@ -114,7 +114,7 @@ fn get_many(call: &args::getMany) -> Result<Array> {
         }
         decoded.push(value);
     }
-    let mut fetched = keys.iter().zip(state.core.read_many(&keys.iter().collect::<Vec<_>>(), false)?);
+    let mut fetched = keys.iter().zip(state.core.read_many(&keys.iter().collect::<Vec<_>>())?);
     let (mut values, now) = (Array::with_capacity(names.len()), clock::now());
     for (name, mut value) in names.iter().zip(decoded) {
         if let Some((key, hit)) = value.is_none().then(|| fetched.next()).flatten() {

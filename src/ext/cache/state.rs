@@ -44,7 +44,7 @@ impl State {
 
     /// Reads the arguments `$ttl` and `$tags`.
     #[inline(always)]
-    pub(super) fn request(&self, ttl: Arg<Option<f64>>, tags: Arg<kind::Array>) -> Result<LoadOptions> {
+    pub(super) fn options(&self, ttl: Arg<Option<f64>>, tags: Arg<kind::Array>) -> Result<LoadOptions> {
         Ok(LoadOptions { ttl: ttl.map(Arg::duration)?, tags: tags.items(|list| self.tags(list))? })
     }
 

@@ -29,14 +29,14 @@ const BYTES_PER_BATCH: usize = 16 << 20;
 fn set(call: &args::set) -> Result<bool> {
     let state = call.state(&CLASS)?;
     let key = state.core.key(call.key().bytes()?)?;
-    let LoadOptions { ttl, tags } = state.request(call.ttl(), call.tags())?;
+    let LoadOptions { ttl, tags } = state.options(call.ttl(), call.tags())?;
     state.core.set(&[(key, state.encode(call.value().value())?)], ttl, &tags)
 }
 
 fn set_many(call: &args::setMany) -> Result<bool> {
     let state = call.state(&CLASS)?;
     let (values, LoadOptions { ttl, tags }) =
-        (call.values().iterable()?, state.request(call.ttl(), call.tags())?);
+        (call.values().iterable()?, state.options(call.ttl(), call.tags())?);
     let (mut batch, mut bytes, mut all_stored) = (Vec::new(), 0, true);
     zend::for_each(values, |name, value| {
         let (key, payload) = (state.core.key(zend::bytes(&zend::key_of(name)?))?, state.encode(value)?);
@@ -66,7 +66,7 @@ fn update(call: &args::update) -> Result<Zval> {
     let state = call.state(&CLASS)?;
     let (key, writer) = (state.core.key(call.key().bytes()?)?, call.writer().callable()?);
     let replaces = call.replace().bool()?;
-    let request = state.request(call.ttl(), call.tags())?;
+    let options = state.options(call.ttl(), call.tags())?;
     let (mut result, mut thrown) = (Zval::new(), None);
     let write = || {
         let written = writer.call(&[call.key().passed().shallow_clone()]).and_then(|value| {
@@ -80,7 +80,7 @@ fn update(call: &args::update) -> Result<Zval> {
         }
         written
     };
-    let outcome = state.core.update(&key, replaces.then_some(&request), write);
+    let outcome = state.core.update(&key, replaces.then_some(&options), write);
     match thrown {
         Some(thrown) => Err(zend::throw_object(thrown)),
         None => outcome.map(|()| result),

@@ -87,11 +87,8 @@ pub unsafe fn share(value: &Zval, place: *mut Zval) {
 /// The same for the engine's one empty array.
 #[inline(always)]
 pub unsafe fn set_empty_array(place: *mut Zval) {
-    // SAFETY: as in `share`. The array is immutable, so it is not counted.
-    unsafe {
-        ((*place).value.arr, (*place).u1.type_info) =
-            ((&raw const ffi::zend_empty_array).cast_mut(), ffi::IS_ARRAY);
-    }
+    // SAFETY: as in `share`.
+    unsafe { share(EMPTY_ARRAY, place) }
 }
 
 /// The same for a live object.

@@ -2,13 +2,14 @@
 
 use std::fs::File;
 use std::io::{self, BufReader, Seek};
+use std::mem;
 use std::path::Path;
 
 use super::format::{Header, Reader, Record};
 use super::{BATCH, file_error};
-use crate::cache::{Cache, Import, Imported};
+use crate::cache::{Cache, Import, ImportCounts};
 use crate::clock::{self, FOREVER, LONGEST, Millis};
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 const BATCH_BYTES: usize = 4 << 20;
 
@@ -20,15 +21,6 @@ pub struct VerifiedSnapshot<'a> {
     pub saved_at: Millis,
     pub entries: u64,
     pub expired: u64,
-}
-
-/// What became of the entries.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Restored {
-    pub stored: u64,
-    pub kept: u64,
-    pub expired: u64,
-    pub invalidated: u64,
 }
 
 impl<'a> VerifiedSnapshot<'a> {
@@ -51,49 +43,44 @@ impl<'a> VerifiedSnapshot<'a> {
             }
             Ok(Self { cache, path, file, saved_at, entries, expired })
         };
-        open().map_err(|error| unreadable(path, &error))
+        open().map_err(file_error("load", path))
     }
 
     /// `progress` gets the number of entries dealt with.
-    pub fn load(&self, trusts_tags: bool, mut progress: impl FnMut(u64) -> Result<()>) -> Result<Restored> {
-        let unreadable = |error| unreadable(self.path, &error);
-        (&self.file).rewind().map_err(unreadable)?;
-        let (mut reader, _) = Reader::new(BufReader::new(&self.file)).map_err(unreadable)?;
-        let (mut restored, mut done, mut has_more) = (Restored::default(), 0, true);
-        while has_more {
-            let (mut batch, mut bytes) = (Vec::with_capacity(BATCH), 0);
-            while has_more && batch.len() < BATCH && bytes < BATCH_BYTES {
-                let record = reader.record().map_err(unreadable)?;
-                has_more = record.is_some();
-                bytes += record.as_ref().map_or(0, |record| record.entry.len());
-                batch.extend(record);
-            }
+    pub fn load(
+        &self,
+        trusts_tags: bool,
+        mut progress: impl FnMut(u64) -> Result<()>,
+    ) -> Result<ImportCounts> {
+        let unreadable = file_error("load", self.path);
+        (&self.file).rewind().map_err(&unreadable)?;
+        let (mut reader, _) = Reader::new(BufReader::new(&self.file)).map_err(&unreadable)?;
+        let (mut counts, mut done) = (ImportCounts::default(), 0);
+        let mut import = |batch: Vec<Record>| {
             done += batch.len() as u64;
-            self.import(batch, trusts_tags, &mut restored)?;
-            progress(done)?;
+            self.import(batch, trusts_tags, &mut counts)?;
+            progress(done)
+        };
+        let (mut batch, mut bytes) = (Vec::new(), 0);
+        while let Some(record) = reader.record().map_err(&unreadable)? {
+            bytes += record.entry.len();
+            batch.push(record);
+            if batch.len() == BATCH || bytes >= BATCH_BYTES {
+                import(mem::take(&mut batch))?;
+                bytes = 0;
+            }
         }
-        Ok(restored)
+        import(batch).map(|()| counts)
     }
 
-    fn import(&self, batch: Vec<Record>, trusts_tags: bool, restored: &mut Restored) -> Result<()> {
+    fn import(&self, batch: Vec<Record>, trusts_tags: bool, counts: &mut ImportCounts) -> Result<()> {
         let (now, mut imports) = (clock::unix_now(), Vec::with_capacity(batch.len()));
         for Record { name, entry, deadline } in batch {
             match if deadline == FOREVER { FOREVER } else { deadline.saturating_sub(now).min(LONGEST) } {
-                0 => restored.expired += 1,
+                0 => counts.expired += 1,
                 life => imports.push(Import { key: self.cache.key(&name)?, entry, life }),
             }
         }
-        for outcome in self.cache.import(&imports, trusts_tags)? {
-            match outcome {
-                Imported::Stored => restored.stored += 1,
-                Imported::Kept => restored.kept += 1,
-                Imported::Invalidated => restored.invalidated += 1,
-            }
-        }
-        Ok(())
+        self.cache.import(&imports, trusts_tags, counts)
     }
-}
-
-fn unreadable(path: &Path, cause: &io::Error) -> Error {
-    file_error("load", path, cause)
 }

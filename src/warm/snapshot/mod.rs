@@ -18,6 +18,7 @@ use crate::error::{Error, quoted};
 /// Entries in one round trip.
 const BATCH: usize = 256;
 
-fn file_error(verb: &str, path: &Path, cause: &io::Error) -> Error {
-    Error::Invalid(format!("cannot {verb} the snapshot {}: {cause}", quoted(path.as_os_str().as_bytes())))
+fn file_error(verb: &str, path: &Path) -> impl Fn(io::Error) -> Error {
+    let path = path.as_os_str().as_bytes();
+    move |cause| Error::Invalid(format!("cannot {verb} the snapshot {}: {cause}", quoted(path)))
 }

@@ -10,7 +10,7 @@ use super::format::{Header, Writer};
 use super::{BATCH, file_error};
 use crate::cache::{Cache, Key};
 use crate::clock::{self, FOREVER};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::os;
 
 pub struct SnapshotWriter<'a> {
@@ -43,7 +43,7 @@ impl<'a> SnapshotWriter<'a> {
             let header = Header { codec: cache.levels.codec, saved_at: clock::unix_now() };
             Ok((TempFile(temp), Writer::new(BufWriter::with_capacity(1 << 16, file), header)?))
         };
-        let temp = (!is_dry).then(create).transpose().map_err(|error| unwritable(path, &error))?;
+        let temp = (!is_dry).then(create).transpose().map_err(file_error("write", path))?;
         Ok(Self { cache, path, temp, pending: Vec::new(), entries: 0 })
     }
 
@@ -68,7 +68,7 @@ impl<'a> SnapshotWriter<'a> {
             File::open(self.path.with_file_name("."))?.sync_all()?;
             Ok((self.entries, file.metadata()?.len()))
         };
-        finish().map_err(|error| unwritable(self.path, &error))
+        finish().map_err(file_error("write", self.path))
     }
 
     fn flush(&mut self) -> Result<()> {
@@ -81,16 +81,10 @@ impl<'a> SnapshotWriter<'a> {
                 expires => (unix_now + expires).saturating_sub(now),
             };
             if let Some((_, writer)) = &mut self.temp {
-                writer
-                    .add(key.name(), hit.entry(), deadline)
-                    .map_err(|error| unwritable(self.path, &error))?;
+                writer.add(key.name(), hit.entry(), deadline).map_err(file_error("write", self.path))?;
             }
             self.entries += 1;
         }
         Ok(())
     }
-}
-
-fn unwritable(path: &Path, cause: &io::Error) -> Error {
-    file_error("write", path, cause)
 }
