@@ -7,10 +7,11 @@ use Preheat\Internal\Extension;
 require __DIR__ . '/libraries.inc';
 same(phpversion('preheat'), Extension::VERSION);
 $series = preg_replace('/\d+$/', '', Extension::VERSION);
-same("{$series}*", json_decode(file_get_contents(__DIR__ . '/../../php/composer.json'), true)['require']['ext-preheat']);
+same('~' . Extension::VERSION, json_decode(file_get_contents(__DIR__ . '/../../php/composer.json'), true)['require']['ext-preheat']);
 
 same(null, Extension::problem("{$series}99"));
 contains("version 99.0.0 of the preheat extension, but the preheat/preheat package needs {$series}x", Extension::problem('99.0.0'));
+contains('at least ' . Extension::VERSION, Extension::problem('0.1.0'));
 contains('needs', Extension::problem(rtrim($series, '.') . '0.0'));
 
 $script = 'require $argv[1]; try { new Preheat\Cache(); } catch (RuntimeException $e) { echo $e->getMessage(); }';

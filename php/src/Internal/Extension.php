@@ -13,8 +13,8 @@ use RuntimeException;
  */
 final class Extension
 {
-    /** The package's own. It works with any extension of the same major and minor version. */
-    public const VERSION = '0.1.0';
+    /** The package's own. It works with an extension of this version, or a later patch of it. */
+    public const VERSION = '0.1.1';
 
     /** @throws RuntimeException */
     public static function check(): void
@@ -29,7 +29,7 @@ final class Extension
     public static function problem(?string $loaded): ?string
     {
         $series = substr(self::VERSION, 0, strrpos(self::VERSION, '.') + 1);
-        if ($loaded !== null && str_starts_with($loaded, $series)) {
+        if ($loaded !== null && str_starts_with($loaded, $series) && version_compare($loaded, self::VERSION) >= 0) {
             return null;
         }
         // The command line and FPM often have different settings, so name the one that is running.
@@ -38,7 +38,8 @@ final class Extension
             $ini = php_ini_loaded_file() ?: 'php.ini';
             return "{$php} has not loaded the preheat extension. Install it, add extension=preheat to {$ini}, and restart PHP.";
         }
-        return "{$php} has loaded version {$loaded} of the preheat extension, but the preheat/preheat package needs {$series}x. Update the older of the two, and restart PHP.";
+        $needed = "{$series}x, at least " . self::VERSION;
+        return "{$php} has loaded version {$loaded} of the preheat extension, but the preheat/preheat package needs {$needed}. Update the older of the two, and restart PHP.";
     }
 }
 
