@@ -20,7 +20,7 @@ $object->hidden()[0]->body = 'x';
 contains('torn', $judgeObject($object));
 
 $version = $ledger->change('a');
-same('', $judge($old, 0, 200), 'an old value that nobody voided');
+same('', $judge($old, 0, 200), 'an old value that nobody invalidated');
 
 $ledger->whileWritesMayBeLost(fn() => $ledger->confirm('a', $version, 0, $ledger->era()));
 $ledger->confirm('a', $version, 0, era: 0);
@@ -28,7 +28,7 @@ same('', $judge($old, 0, 200), 'an old value whose delete a failover may have lo
 
 $ledger->defer('a', $version, 0, $ledger->era());
 $ledger->confirmDeferred(0, fn() => false);
-contains('voided it locally', $judge($old, 0, 0));
+contains('invalidated it locally', $judge($old, 0, 0));
 same('', $judge($old, 1, 200), 'an old value on another host before the replay');
 
 $ledger->confirmDeferred(0, fn() => true);

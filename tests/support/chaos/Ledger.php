@@ -86,7 +86,7 @@ final class Ledger
             [$promised, $writer, $era, $everywhere, $at] = $promise;
             $isBinding = $everywhere || $writer === $host && $era === $this->era();
             if ($isBinding && $promised > $version && $began > ($at + ($writer === $host ? 0 : $bound))) {
-                $how = $everywhere ? 'voided it' : 'voided it locally';
+                $how = $everywhere ? 'invalidated it' : 'invalidated it locally';
                 $late = round($began - $at, 4);
                 return "{$key} was at version {$version}, {$late} s after host {$writer} {$how} for version {$promised}";
             }
