@@ -21,7 +21,7 @@ pub struct Import {
     pub life: Millis,
 }
 
-/// How many entries met each end.
+/// What became of the imported entries.
 #[derive(Default)]
 pub struct ImportCounts {
     pub stored: u64,

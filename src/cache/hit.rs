@@ -43,7 +43,7 @@ impl Hit {
         &self.raw.bytes()[self.header.length..]
     }
 
-    pub(super) fn timing(&self) -> &Timing {
+    pub fn timing(&self) -> &Timing {
         &self.header.timing
     }
 

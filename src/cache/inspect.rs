@@ -3,12 +3,12 @@
 use super::entry::{self, LeaseMark};
 use super::hit::Level;
 use super::levels::Remote;
-use super::store::{RawEntry, Store};
+use super::store::{Peeked, RawEntry, Store};
 use super::{Cache, Hit, Key, payload};
-use crate::clock::{self, Millis};
+use crate::clock::Millis;
 use crate::error::Result;
 
-#[derive(Debug, Clone, Default)]
+#[derive(Default)]
 pub struct Inspection {
     pub redis_key: Vec<u8>,
     /// The Redis server that the key belongs to.
@@ -19,62 +19,39 @@ pub struct Inspection {
     pub is_foreign: bool,
     /// This host failed to write the key, and will delete it.
     pub awaits_replay: bool,
-    pub entry: Option<EntryFacts>,
-    pub lease: Option<LeaseFacts>,
-}
-
-#[derive(Debug, Clone)]
-pub struct EntryFacts {
-    /// Of the value as it is stored.
-    pub bytes: usize,
-    pub is_null: bool,
-    /// A json value in Redis does not say when it was written.
-    pub age: Option<Millis>,
-    /// Zero once it is stale.
-    pub fresh_left: Millis,
-    pub life_left: Millis,
-    /// Each with whether it is unchanged since the entry was loaded.
+    pub entry: Option<Hit>,
+    /// Of the entry's value, as it is stored.
+    pub value_size: usize,
+    /// The entry's tags, each with whether it has been invalidated since the entry was loaded.
     pub tags: Vec<(Vec<u8>, bool)>,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub struct LeaseFacts {
-    /// Nobody is loading: the last load failed, and the next is held off.
-    pub is_pause: bool,
-    /// Until another caller may take over.
-    pub left: Millis,
+    /// With the time by the store's clock.
+    pub lease: Option<(LeaseMark, Millis)>,
 }
 
 impl Cache {
-    pub fn inspect(&self, key: &Key) -> Result<Inspection> {
-        let (levels, now) = (self.levels, clock::now());
-        let peeked = match &levels.remote {
+    pub fn inspect(&self, key: &Key, now: Millis) -> Result<Inspection> {
+        let Peeked { entry, value_size, lease, exists } = match &self.levels.remote {
             Some(remote) => remote.store.peek(key, now)?,
-            None => levels.shared.peek(key, now),
+            None => self.levels.shared.peek(key, now),
         };
-        let hit = peeked.entry.and_then(|raw| Hit::parse(raw, Level::Remote, None));
-        let entry = hit.map(|hit| self.entry_facts(&hit, peeked.value_size, now)).transpose()?;
-        let lease = peeked.lease.map(|(mark, store_now)| LeaseFacts {
-            is_pause: mark.owner == LeaseMark::NOBODY,
-            left: mark.deadline.saturating_sub(store_now),
-        });
+        let entry = entry.and_then(|raw| Hit::parse(raw, Level::Remote, None));
+        let tags = entry.as_ref().map_or(Ok(Vec::new()), |hit| self.inspect_tags(hit, now))?;
         let (redis_key, has_entry) = (key.full.to_vec(), entry.is_some());
-        let Some(Remote { store, near_cache, .. }) = &levels.remote else {
-            return Ok(Inspection { redis_key, is_shared: has_entry, entry, lease, ..Inspection::default() });
+        let found = Inspection { redis_key, entry, value_size, tags, lease, ..Inspection::default() };
+        let Some(Remote { store, near_cache, .. }) = &self.levels.remote else {
+            return Ok(Inspection { is_shared: has_entry, ..found });
         };
         Ok(Inspection {
-            redis_key,
             node: store.client.known_node_for(&key.full).map(|node| node.to_string()),
             is_shared: near_cache.contains(key, now),
             is_remote: has_entry,
-            is_foreign: peeked.exists && !has_entry && lease.is_none(),
+            is_foreign: exists && !has_entry && lease.is_none(),
             awaits_replay: near_cache.watch.awaits_replay(&key.full),
-            entry,
-            lease,
+            ..found
         })
     }
 
-    fn entry_facts(&self, hit: &Hit, bytes: usize, now: Millis) -> Result<EntryFacts> {
+    fn inspect_tags(&self, hit: &Hit, now: Millis) -> Result<Vec<(Vec<u8>, bool)>> {
         let names: Vec<&[u8]> = hit.tags().map(|(name, _)| name).collect();
         let tokens = self.with_tag_keys(&names, |keys| match &self.levels.remote {
             Some(remote) => remote.store.read(keys, false),
@@ -83,16 +60,6 @@ impl Cache {
         let token_in =
             |raw: RawEntry| payload::read_token(entry::payload(raw.bytes())).map(|(token, _)| token);
         let tags = hit.tags().zip(tokens);
-        let tags =
-            tags.map(|((name, token), raw)| Ok((name.to_vec(), raw?.and_then(token_in) == Some(token))));
-        let written = hit.timing().written;
-        Ok(EntryFacts {
-            bytes,
-            is_null: payload::is_null(hit.payload()),
-            age: (written != 0).then(|| clock::unix_now().saturating_sub(written)),
-            fresh_left: hit.fresh_left(now),
-            life_left: entry::time_left(hit.expires(), now),
-            tags: tags.collect::<Result<_>>()?,
-        })
+        tags.map(|((name, token), raw)| Ok((name.to_vec(), raw?.and_then(token_in) != Some(token)))).collect()
     }
 }

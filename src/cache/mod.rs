@@ -62,7 +62,7 @@ mod write;
 pub use export::{Import, ImportCounts};
 pub use fast_path::Scratch;
 pub use hit::Hit;
-pub use inspect::{EntryFacts, LeaseFacts};
+pub use inspect::Inspection;
 pub use key::{Key, check_name};
 pub use lease::{Context, LoadOptions, Loaded, Outcome, abort_abandoned};
 pub use levels::Levels;

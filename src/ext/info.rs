@@ -3,7 +3,7 @@
 use ext_php_rs::zend::ModuleEntry;
 use ext_php_rs::{info_table_end, info_table_row, info_table_start};
 
-use super::host;
+use super::host::{Host, host};
 use crate::shm::images::Images;
 
 unsafe extern "C" {
@@ -12,21 +12,18 @@ unsafe extern "C" {
 
 pub(super) extern "C" fn print(module: *mut ModuleEntry) {
     info_table_start!();
-    for (name, value) in rows() {
-        info_table_row!(name, value.replace('\0', ""));
+    row("preheat support", "enabled");
+    row("Version", env!("CARGO_PKG_VERSION"));
+    match host() {
+        Ok(host) => print_memory(host),
+        Err(error) => row("Shared memory", &format!("unavailable: {error}")),
     }
     info_table_end!();
     // SAFETY: `module` is the engine's own.
     unsafe { display_ini_entries(module) };
 }
 
-fn rows() -> Vec<(&'static str, String)> {
-    let mut rows =
-        vec![("preheat support", "enabled".to_owned()), ("Version", env!("CARGO_PKG_VERSION").to_owned())];
-    let host = match host() {
-        Ok(host) => host,
-        Err(error) => return [rows, vec![("Shared memory", format!("unavailable: {error}"))]].concat(),
-    };
+fn print_memory(host: &Host) {
     let (usage, path) = (host.table.usage(), host.segment.path());
     let kind =
         path.map_or("anonymous, inherited by child processes".into(), |path| path.display().to_string());
@@ -35,12 +32,13 @@ fn rows() -> Vec<(&'static str, String)> {
         Some(Ok(usage)) => format!("{} in {} of {} bytes", usage.entries, usage.used, usage.capacity),
         Some(Err(error)) => format!("unavailable: {error}"),
     };
-    rows.extend([
-        ("Shared memory", kind),
-        ("Shared entries", usage.entries.to_string()),
-        ("Shared bytes used", format!("{} of {}", usage.used, usage.capacity)),
-        ("Shared evictions", usage.evictions.to_string()),
-        ("Images", images),
-    ]);
-    rows
+    row("Shared memory", &kind);
+    row("Shared entries", &usage.entries.to_string());
+    row("Shared bytes used", &format!("{} of {}", usage.used, usage.capacity));
+    row("Shared evictions", &usage.evictions.to_string());
+    row("Images", &images);
+}
+
+fn row(name: &str, value: &str) {
+    info_table_row!(name, value.replace('\0', ""));
 }

@@ -1,7 +1,7 @@
 //! Swoole as the core's scheduler. Its functions are found by name, so nothing links to it.
 
 use std::cell::Cell;
-use std::ffi::{CStr, c_char, c_int};
+use std::ffi::{CStr, c_int};
 use std::mem::ManuallyDrop;
 use std::os::fd::RawFd;
 use std::time::Duration;
@@ -137,14 +137,11 @@ fn ignore_cancellation(outcome: Result<()>) -> Result<()> {
 /// A PHP closure that calls its argument. Swoole crashes if it is told to throw into a coroutine
 /// that has no PHP frame to take a file name from.
 fn launcher() -> Result<Zval> {
-    unsafe extern "C" {
-        fn zend_eval_string(code: *const c_char, result: *mut Zval, name: *const c_char) -> c_int;
-    }
     let mut launcher = LAUNCHER.take().unwrap_or_else(|| ManuallyDrop::new(Zval::new()));
     if launcher.is_null() {
         let (code, name) = (c"static fn($job) => $job()", c"preheat");
         // SAFETY: both strings end in a NUL, and the result's place holds nothing to release.
-        zend::guarded(|| unsafe { zend_eval_string(code.as_ptr(), &mut *launcher, name.as_ptr()) })?;
+        zend::guarded(|| unsafe { ffi::zend_eval_string(code.as_ptr(), &mut *launcher, name.as_ptr()) })?;
     }
     let shared = launcher.shallow_clone();
     LAUNCHER.set(Some(launcher));

@@ -22,7 +22,7 @@ pub enum CodecKind {
     Json = 1,
 }
 
-/// The scripts that each codec has its own text of. The two take the same arguments.
+/// The scripts that differ by codec. Both versions of each take the same arguments.
 pub(super) struct Scripts {
     pub acquire: Script,
     pub write: Script,

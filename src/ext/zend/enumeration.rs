@@ -1,24 +1,13 @@
 //! PHP enums whose cases stand for those of a Rust enum.
 
-use std::ffi::{c_char, c_void};
 use std::fmt::Debug;
 use std::ptr;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
-use ext_php_rs::ffi::{self, zend_class_entry, zend_object, zend_string};
+use ext_php_rs::ffi::{self, zend_class_entry, zend_string};
 use ext_php_rs::types::Zval;
 
 use super::engine::{interned, leak};
-
-unsafe extern "C" {
-    fn zend_register_internal_enum(
-        name: *const c_char,
-        backing: u8,
-        methods: *const c_void,
-    ) -> *mut zend_class_entry;
-    fn zend_enum_add_case(class: *mut zend_class_entry, name: *mut zend_string, value: *mut Zval);
-    fn zend_enum_get_case(class: *mut zend_class_entry, name: *mut zend_string) -> *mut zend_object;
-}
 
 /// A pure enum in the `Preheat` namespace. Each case has its Rust name.
 pub struct Enumeration<T, const CASES: usize> {
@@ -38,12 +27,12 @@ impl<T: PartialEq + Debug, const CASES: usize> Enumeration<T, CASES> {
         let name = leak(&format!("Preheat\\{}", self.name));
         // SAFETY: this runs at module start-up, and the names last as long as the engine.
         unsafe {
-            let class = zend_register_internal_enum(name, ffi::IS_UNDEF as u8, ptr::null());
+            let class = ffi::zend_register_internal_enum(name, ffi::IS_UNDEF as u8, ptr::null());
             // As every enum that PHP code declares is.
             (*class).ce_flags |= ffi::ZEND_ACC_FINAL;
             for (case, place) in self.cases.iter().zip(&self.names) {
                 let name = interned(&format!("{case:?}"));
-                zend_enum_add_case(class, name, ptr::null_mut());
+                ffi::zend_enum_add_case(class, name, ptr::null_mut());
                 place.store(name, Relaxed);
             }
             self.entry.store(class, Relaxed);
@@ -54,14 +43,10 @@ impl<T: PartialEq + Debug, const CASES: usize> Enumeration<T, CASES> {
     #[inline]
     pub fn case(&self, case: T) -> Zval {
         let position = self.cases.iter().position(|known| *known == case).expect("every case is listed");
+        let (class, name) = (self.entry.load(Relaxed), self.names[position].load(Relaxed));
         let mut value = Zval::new();
         // SAFETY: the case is registered, and `value` takes a reference of its own.
-        unsafe {
-            value.set_object(&mut *zend_enum_get_case(
-                self.entry.load(Relaxed),
-                self.names[position].load(Relaxed),
-            ));
-        }
+        value.set_object(unsafe { &mut *ffi::zend_enum_get_case(class, name) });
         value
     }
 }
