@@ -71,7 +71,8 @@ final class ImportGraph
         foreach ($this->byFolder() as $folder => $uses) {
             foreach (array_keys($uses) as $start) {
                 [$routes, $queue] = [[], [[$start]]];
-                while ($route = array_shift($queue)) {
+                while ($queue !== []) {
+                    $route = array_shift($queue);
                     foreach (array_keys(array_diff_key($uses[end($route)] ?? [], $routes)) as $next) {
                         $routes[$next] = [...$route, $next];
                         $queue[] = $routes[$next];
