@@ -1,7 +1,9 @@
 //! Redis Cluster's hash slots.
 
+use std::collections::HashMap;
+
 use crc16::{State, XMODEM};
-use foldhash::HashMap;
+use foldhash::fast::FixedState;
 use once_cell::race::OnceBox;
 use redis::cluster_routing::Slot;
 
@@ -9,7 +11,8 @@ pub const SLOTS: usize = 16_384;
 
 pub fn of(key: &[u8]) -> u16 {
     // The crate's `Slot` can be made from a number, but does not give its number back.
-    static NUMBERS: OnceBox<HashMap<Slot, u16>> = OnceBox::new();
+    // A fixed seed, as the first random one is made under a lock that a fork could leave held.
+    static NUMBERS: OnceBox<HashMap<Slot, u16, FixedState>> = OnceBox::new();
     let all = || (0..SLOTS as u16).map(|number| (Slot::new(number).expect("in range"), number)).collect();
     NUMBERS.get_or_init(|| Box::new(all()))[&Slot::for_key(key)]
 }

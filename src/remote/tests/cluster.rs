@@ -117,6 +117,14 @@ fn the_wrong_kind_of_address_says_what_the_server_said() {
 }
 
 #[test]
+fn slots_are_those_that_redis_computes() {
+    let node = Cluster::empty_node();
+    for key in BRACED.into_iter().chain(["", "user:1", "é"]) {
+        assert_eq!(slot::of(key.as_bytes()), node.query::<u16>(&["CLUSTER", "KEYSLOT", key]), "{key}");
+    }
+}
+
+#[test]
 fn siblings_keep_the_names_that_are_stored() {
     assert_eq!(slot::sibling(b"user:1", b":lease"), b"user:1:lease\x23\x09");
     assert_eq!(slot::sibling(b"a{}b", b":lease"), b"a{}b:lease\x27\x9a");
