@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::{Batch, Replies, Script};
+use super::{Batch, Replies, Reply, Script};
 use crate::error::Error;
 
 /// Redis serves nobody else while a script runs, so each call is kept short.
@@ -27,12 +27,8 @@ struct Item {
     args: Range<usize>,
 }
 
-/// The items of one call of the script.
-#[derive(Default)]
-pub(super) struct Chunk {
-    items: Vec<usize>,
-    bytes: usize,
-}
+/// The indexes of the items of one call of the script.
+type Chunk = Vec<usize>;
 
 impl Items {
     pub fn new(script: &'static Script, shared_args: &[&[u8]]) -> Self {
@@ -49,30 +45,20 @@ impl Items {
         self.items.len() - 1
     }
 
-    pub fn len(&self) -> usize {
-        self.items.len()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.items.is_empty()
-    }
-
     /// Groups the items into calls. They may share one if `group_of` their keys is the same.
     pub(super) fn chunks(&self, group_of: impl Fn(&[u8]) -> usize) -> Vec<Chunk> {
         let mut chunks: Vec<Chunk> = Vec::new();
+        // For each group, the chunk that is being filled and the bytes of its arguments.
         let mut filling = BTreeMap::new();
         for (index, Item { keys, args }) in self.items.iter().enumerate() {
             let group = group_of(self.read(keys).next().unwrap_or_default());
-            let chunk = filling.entry(group).or_insert(chunks.len());
-            if chunks
-                .get(*chunk)
-                .is_none_or(|chunk| chunk.items.len() == MOST_ITEMS || chunk.bytes >= MOST_BYTES)
-            {
-                *chunk = chunks.len();
-                chunks.push(Chunk::default());
+            let (chunk, bytes) = filling.entry(group).or_insert((chunks.len(), 0));
+            if chunks.get(*chunk).is_none_or(|items| items.len() == MOST_ITEMS || *bytes >= MOST_BYTES) {
+                (*chunk, *bytes) = (chunks.len(), 0);
+                chunks.push(Chunk::new());
             }
-            chunks[*chunk].items.push(index);
-            chunks[*chunk].bytes += self.read(args).map(<[u8]>::len).sum::<usize>();
+            chunks[*chunk].push(index);
+            *bytes += self.read(args).map(<[u8]>::len).sum::<usize>();
         }
         chunks
     }
@@ -84,7 +70,7 @@ impl Items {
             keys.clear();
             args.clear();
             args.extend(self.read(&self.shared));
-            for &index in &chunk.items {
+            for &index in chunk {
                 keys.extend(self.read(&self.items[index].keys));
                 args.extend(self.read(&self.items[index].args));
             }
@@ -95,21 +81,14 @@ impl Items {
 
     /// Gives each item its element of its chunk's reply.
     pub(super) fn replies(&self, chunks: &[Chunk], by_chunk: &Replies) -> Replies {
-        let mut by_item = Replies::failed(self.len(), Error::Cancelled);
+        let mut by_item = Replies::failed(self.items.len(), Error::Cancelled);
         for (chunk, reply) in chunks.iter().zip(by_chunk.iter()) {
-            let mut elements = reply.and_then(|reply| reply.array()).and_then(|elements| {
-                if elements.len() == chunk.items.len() {
-                    return Ok(elements);
-                }
-                Err(Error::Refused(format!(
-                    "a script answered {} of {} items",
-                    elements.len(),
-                    chunk.items.len()
-                )))
+            let mut elements = reply.and_then(Reply::array).and_then(|elements| match elements.len() {
+                count if count == chunk.len() => Ok(elements),
+                count => Err(Error::Refused(format!("a script answered {count} of {} items", chunk.len()))),
             });
-            for &index in &chunk.items {
-                let frame =
-                    elements.as_mut().map(|elements| elements.next_frame().expect("they were counted"));
+            for &index in chunk {
+                let frame = elements.as_mut().map(|rest| rest.next_frame().expect("they were counted"));
                 by_item.set_copy(index, frame.map_err(|error| error.clone()));
             }
         }

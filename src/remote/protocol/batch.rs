@@ -122,7 +122,7 @@ impl Batch {
     /// Writes the script call at `index` with the script's source in place of its digest.
     pub(in crate::remote) fn write_with_source(&self, index: usize, script: &Script, out: &mut Vec<u8>) {
         let (count, rest) = split_first_line(self.wire_of(index));
-        let eval = redis::cmd("EVAL").arg(script.source()).get_packed_command();
+        let eval = redis::cmd("EVAL").arg(script.source).get_packed_command();
         for part in [count, split_first_line(&eval).1, &rest[EVALSHA_AND_DIGEST..]] {
             out.extend_from_slice(part);
         }

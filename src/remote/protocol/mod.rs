@@ -4,15 +4,15 @@
 //! the crate's parser allocates for every value, and makes a `getMany` of 100 rows 26% slower.
 
 mod batch;
-mod framer;
+mod parser;
 mod replies;
 mod reply;
 mod script;
 
 pub use batch::Batch;
 pub(super) use batch::encode;
-pub(super) use framer::Framer;
+pub(super) use parser::Framer;
+pub use parser::{Elements, Reply};
 pub use replies::Replies;
-pub use reply::{Elements, Reply};
 pub(super) use reply::{error_text, read_frame, server_error};
 pub use script::{Retry, Script};

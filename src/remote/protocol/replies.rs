@@ -35,12 +35,8 @@ impl Replies {
         &self.bytes
     }
 
-    pub fn len(&self) -> usize {
+    pub(in crate::remote) fn len(&self) -> usize {
         self.outcomes.len()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.outcomes.is_empty()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Result<Reply<'_>>> {

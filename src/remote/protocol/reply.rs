@@ -1,31 +1,21 @@
-//! A view of one reply, borrowed from the bytes that the server sent.
+//! What a reply means to its caller: the value that was expected, or an error.
 
 use std::cell::Cell;
-use std::fmt;
 
 use redis::ServerError;
 use redis::ServerErrorKind::{BusyLoading, ClusterDown, MasterDown, TryAgain};
 
-use super::framer::{self, Framer, Token};
+use super::parser::{self, Elements, Reply, view};
 use crate::error::{Error, Result};
 
 const LONGEST_ERROR: usize = 300;
-
-/// Statuses and doubles are `Bytes`, booleans are `Int`, and a map is a flat `Array`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Reply<'a> {
-    Nil,
-    Int(i64),
-    Bytes(&'a [u8]),
-    Array(Elements<'a>),
-}
 
 impl<'a> Reply<'a> {
     /// An integer, or a string that spells one.
     pub fn int(self) -> Result<i64> {
         match self {
             Self::Int(number) => Some(number),
-            Self::Bytes(text) => framer::integer(text),
+            Self::Bytes(text) => parser::integer(text),
             _ => None,
         }
         .ok_or_else(|| self.unexpected("an integer"))
@@ -74,47 +64,7 @@ impl<'a> Reply<'a> {
     }
 }
 
-/// An array's elements. An error among them reads as its text.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Elements<'a> {
-    bytes: &'a [u8],
-    remaining: usize,
-}
-
-impl<'a> Elements<'a> {
-    pub fn is_empty(&self) -> bool {
-        self.remaining == 0
-    }
-
-    pub(in crate::remote) fn next_frame(&mut self) -> Option<&'a [u8]> {
-        self.remaining = self.remaining.checked_sub(1)?;
-        let end = Framer::default().next_frame(self.bytes).ok()??.end;
-        self.bytes.split_off(..end)
-    }
-}
-
-#[expect(clippy::copy_iterator, reason = "it is part of `Reply`, which is passed by value")]
-impl<'a> Iterator for Elements<'a> {
-    type Item = Reply<'a>;
-
-    fn next(&mut self) -> Option<Reply<'a>> {
-        self.next_frame().map(|frame| view(frame).unwrap_or_else(Reply::Bytes))
-    }
-
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        (self.remaining, Some(self.remaining))
-    }
-}
-
-impl ExactSizeIterator for Elements<'_> {}
-
-impl fmt::Debug for Elements<'_> {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_list().entries(*self).finish()
-    }
-}
-
-/// Reads one whole reply, as [`Framer`] cut it.
+/// Reads one whole reply, as the framer cut it.
 #[inline]
 pub fn read_frame(frame: &[u8]) -> Result<Reply<'_>> {
     view(frame).map_err(to_error)
@@ -128,18 +78,6 @@ pub fn error_text(frame: &[u8]) -> Option<&[u8]> {
 #[inline]
 pub fn server_error(frame: &[u8]) -> Option<ServerError> {
     classify(error_text(frame)?)
-}
-
-#[inline]
-fn view(frame: &[u8]) -> Result<Reply<'_>, &[u8]> {
-    let (token, length) = framer::token(frame).ok().flatten().expect("the framer has checked it");
-    match token {
-        Token::Nil => Ok(Reply::Nil),
-        Token::Int(number) => Ok(Reply::Int(number)),
-        Token::Bytes(bytes) => Ok(Reply::Bytes(bytes)),
-        Token::Aggregate(remaining) => Ok(Reply::Array(Elements { bytes: &frame[length..], remaining })),
-        Token::Error(text) => Err(text),
-    }
 }
 
 #[cold]

@@ -20,7 +20,7 @@ macro_rules! script {
 
 pub struct Script {
     pub(super) retry: Retry,
-    source: &'static str,
+    pub(super) source: &'static str,
     /// Takes no lock, which a fork could leave held.
     digest: OnceBox<String>,
 }
@@ -28,10 +28,6 @@ pub struct Script {
 impl Script {
     pub const fn new(retry: Retry, source: &'static str) -> Self {
         Self { retry, source, digest: OnceBox::new() }
-    }
-
-    pub(super) fn source(&self) -> &'static [u8] {
-        self.source.as_bytes()
     }
 
     pub(super) fn digest(&self) -> &[u8] {

@@ -79,6 +79,16 @@ fn reads_every_kind_of_value() {
 }
 
 #[test]
+fn only_errors_that_stop_every_caller_are_outages() {
+    let is_outage =
+        |code| matches!(read_frame(format!("-{code} why\r\n").as_bytes()), Err(Error::Unreachable(_)));
+    assert!(["LOADING", "BUSY", "CLUSTERDOWN", "MASTERDOWN", "TRYAGAIN"].into_iter().all(is_outage));
+    assert!(
+        !["ERR", "BUSYGROUP", "BUSYKEY", "READONLY", "NOSCRIPT", "OOM", "MOVED"].into_iter().any(is_outage)
+    );
+}
+
+#[test]
 fn refuses_what_is_not_the_protocol() {
     let endless = "+".repeat(70_000);
     let cases = [

@@ -52,7 +52,7 @@ fn connects_on_first_use_and_only_once() {
     let server = RedisServer::start();
     let before = server.statistic("total_connections_received");
     let client = client(&server.dsn());
-    assert!(client.run(&Batch::new()).is_empty());
+    assert_eq!(client.run(&Batch::new()).len(), 0);
     assert_eq!(server.statistic("total_connections_received"), before + 1);
     (1..=50).for_each(|count| assert_eq!(increment(client, "k"), Ok(count)));
     assert_eq!(server.statistic("total_connections_received"), before + 3);

@@ -1,7 +1,4 @@
-//! Finds each whole reply, or frame, in bytes that are still arriving.
-//!
-//! It keeps a count of the values still to come, not a stack, so nesting costs nothing and each
-//! value is looked at once however the bytes are cut up.
+//! Reads replies in place, from the bytes that the server sent.
 
 use std::io;
 use std::ops::Range;
@@ -11,16 +8,49 @@ const LONGEST_STRING: i64 = 512 << 20;
 const LONGEST_LINE: usize = 64 << 10;
 const MOST_ELEMENTS: i64 = u32::MAX as i64;
 
-/// One value, without the elements that follow it if it is an aggregate.
-#[derive(Clone, Copy)]
-pub enum Token<'a> {
+/// Statuses and doubles are `Bytes`, booleans are `Int`, and a map is a flat `Array`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reply<'a> {
     Nil,
     Int(i64),
     Bytes(&'a [u8]),
-    Error(&'a [u8]),
-    Aggregate(usize),
+    Array(Elements<'a>),
 }
 
+/// An array's elements. An error among them reads as its text.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Elements<'a> {
+    bytes: &'a [u8],
+    remaining: usize,
+}
+
+impl<'a> Elements<'a> {
+    pub(in crate::remote) fn next_frame(&mut self) -> Option<&'a [u8]> {
+        self.remaining = self.remaining.checked_sub(1)?;
+        let end = Framer::default().next_frame(self.bytes).ok()??.end;
+        self.bytes.split_off(..end)
+    }
+}
+
+#[expect(clippy::copy_iterator, reason = "it is part of `Reply`, which is passed by value")]
+impl<'a> Iterator for Elements<'a> {
+    type Item = Reply<'a>;
+
+    fn next(&mut self) -> Option<Reply<'a>> {
+        self.next_frame().map(|frame| view(frame).unwrap_or_else(Reply::Bytes))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.remaining, Some(self.remaining))
+    }
+}
+
+impl ExactSizeIterator for Elements<'_> {}
+
+/// Finds each whole reply, or frame, in bytes that are still arriving.
+///
+/// It keeps a count of the values still to come, not a stack, so nesting costs nothing and each
+/// value is looked at once however the bytes are cut up.
 #[derive(Default)]
 pub struct Framer {
     /// Where the unfinished reply starts.
@@ -35,8 +65,8 @@ impl Framer {
         while let Some((token, length)) = token(&bytes[self.position..])? {
             self.position += length;
             self.missing = self.missing.saturating_sub(1);
-            if let Token::Aggregate(count) = token {
-                self.missing = self.missing.saturating_add(count);
+            if let Ok(Reply::Array(elements)) = token {
+                self.missing = self.missing.saturating_add(elements.remaining);
             }
             if self.missing == 0 {
                 return Ok(Some(std::mem::replace(&mut self.start, self.position)..self.position));
@@ -46,9 +76,17 @@ impl Framer {
     }
 }
 
+/// A value or an error's text. An array's elements are the tokens after it, and may not be there yet.
+type Token<'a> = Result<Reply<'a>, &'a [u8]>;
+
+#[inline]
+pub fn view(frame: &[u8]) -> Token<'_> {
+    token(frame).ok().flatten().expect("the framer has checked it").0
+}
+
 /// The token at the start of `bytes` and its length, or `None` if it is not all there.
 #[inline]
-pub fn token(bytes: &[u8]) -> io::Result<Option<(Token<'_>, usize)>> {
+fn token(bytes: &[u8]) -> io::Result<Option<(Token<'_>, usize)>> {
     common_token(bytes).map_or_else(|| any_token(bytes), |token| Ok(Some(token)))
 }
 
@@ -63,10 +101,10 @@ fn common_token(bytes: &[u8]) -> Option<(Token<'_>, usize)> {
     match bytes[0] {
         b'$' => {
             let (body, after) = rest.split_at_checked(number)?;
-            after.starts_with(b"\r\n").then_some((Token::Bytes(body), at + number + 4))
+            after.starts_with(b"\r\n").then_some((Ok(Reply::Bytes(body)), at + number + 4))
         }
-        b':' => Some((Token::Int(number as i64), at + 2)),
-        b'*' => Some((Token::Aggregate(number), at + 2)),
+        b':' => Some((Ok(Reply::Int(number as i64)), at + 2)),
+        b'*' => Some((Ok(Reply::Array(Elements { bytes: rest, remaining: number })), at + 2)),
         _ => None,
     }
 }
@@ -82,31 +120,32 @@ fn any_token(bytes: &[u8]) -> io::Result<Option<(Token<'_>, usize)>> {
     };
     let line = bytes[1..line_end].strip_suffix(b"\r").ok_or_else(malformed)?;
     let after_line = line_end + 1;
-    let token = match kind {
-        b'+' | b',' | b'(' => Token::Bytes(line),
-        b'-' => Token::Error(line),
-        b'_' => Token::Nil,
-        b'#' => Token::Int(i64::from(line == b"t")),
+    let array = |count| Reply::Array(Elements { bytes: &bytes[after_line..], remaining: count as usize });
+    let value = match kind {
+        b'+' | b',' | b'(' => Reply::Bytes(line),
+        b'-' => return Ok(Some((Err(line), after_line))),
+        b'_' => Reply::Nil,
+        b'#' => Reply::Int(i64::from(line == b"t")),
         _ => match (kind, integer(line).ok_or_else(malformed)?) {
-            (b':', number) => Token::Int(number),
-            (b'$' | b'*', -1) => Token::Nil,
-            (b'*' | b'~' | b'>', count @ 0..=MOST_ELEMENTS) => Token::Aggregate(count as usize),
-            (b'%', pairs @ 0..=MOST_ELEMENTS) => Token::Aggregate(pairs as usize * 2),
+            (b':', number) => Reply::Int(number),
+            (b'$' | b'*', -1) => Reply::Nil,
+            (b'*' | b'~' | b'>', count @ 0..=MOST_ELEMENTS) => array(count),
+            (b'%', pairs @ 0..=MOST_ELEMENTS) => array(pairs * 2),
             (b'$' | b'=' | b'!', length @ 0..=LONGEST_STRING) => {
                 let end = after_line + length as usize + 2;
                 let Some(body) = bytes.get(after_line..end) else { return Ok(None) };
                 let body = body.strip_suffix(b"\r\n").ok_or_else(malformed)?;
                 let token = match kind {
-                    b'$' => Token::Bytes(body),
-                    b'=' => Token::Bytes(body.get("txt:".len()..).ok_or_else(malformed)?),
-                    _ => Token::Error(body),
+                    b'$' => Ok(Reply::Bytes(body)),
+                    b'=' => Ok(Reply::Bytes(body.get("txt:".len()..).ok_or_else(malformed)?)),
+                    _ => Err(body),
                 };
                 return Ok(Some((token, end)));
             }
             _ => return Err(malformed()),
         },
     };
-    Ok(Some((token, after_line)))
+    Ok(Some((Ok(value), after_line)))
 }
 
 #[inline]
