@@ -54,7 +54,8 @@ pub struct Lines {
     kept: usize,
     is_overlong: bool,
     follows_return: bool,
-    number: u64,
+    /// Of the last line that was read.
+    pub number: u64,
 }
 
 impl Lines {

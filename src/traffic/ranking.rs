@@ -15,7 +15,6 @@ pub struct Ranking {
 pub struct Reading {
     pub lines: Lines,
     parser: Parser,
-    last_line: u64,
     pub outcome: LogSummary,
 }
 
@@ -31,7 +30,7 @@ pub struct LogSummary {
 
 impl Reading {
     pub fn new(lines: Lines) -> Self {
-        Self { lines, parser: Parser::default(), last_line: 0, outcome: LogSummary::default() }
+        Self { lines, parser: Parser::default(), outcome: LogSummary::default() }
     }
 }
 
@@ -42,9 +41,8 @@ impl Ranking {
 
     /// Counts the next part of a log. False at its end, and an error there if it had lines but no request.
     pub fn advance(&mut self, reading: &mut Reading) -> Result<bool> {
-        let Reading { lines, parser, last_line, outcome } = reading;
+        let Reading { lines, parser, outcome } = reading;
         let has_more = lines.advance(|line| {
-            *last_line = line.number;
             if let Some(record) = parser.parse(line) {
                 self.count(record, line.number, outcome);
             }
@@ -52,7 +50,7 @@ impl Ranking {
         match has_more {
             Ok(true) => return Ok(true),
             Ok(false) => {
-                parser.finish().into_iter().for_each(|record| self.count(record, *last_line, outcome))
+                parser.finish().into_iter().for_each(|record| self.count(record, lines.number, outcome))
             }
             Err(error) if outcome.requests == 0 => return Err(error),
             Err(error) => outcome.damage = Some(error.to_string()),

@@ -3,11 +3,33 @@
 use serde_json::Value;
 
 use super::cells::Row;
-use super::options::{Column, Format, ListOptions};
 use crate::error::quoted;
 
 const SEPARATORS: [u8; 4] = *b"\t;,|";
 const KEY_HEADERS: [&str; 6] = ["key", "keys", "cache key", "cache keys", "cache_key", "cachekey"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    Text,
+    Csv,
+    JsonLines,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Column {
+    Name(String),
+    /// From 1.
+    Number(usize),
+}
+
+/// What the user says about a list. The rest is detected.
+#[derive(Debug, Clone, Default)]
+pub struct ListOptions {
+    pub format: Option<Format>,
+    pub column: Option<Column>,
+    /// Lines to leave out at the top. Giving it, even as zero, says that no other title is there.
+    pub skip: Option<u64>,
+}
 
 /// A line that is not blank, and its number.
 pub type Sample = (u64, Vec<u8>);

@@ -2,7 +2,6 @@
 
 mod cells;
 mod layout;
-mod options;
 
 use std::mem;
 
@@ -12,8 +11,8 @@ use super::lines::{LONGEST_LINE, Line, Lines, TOO_LONG, Unreadable};
 use super::naming::Naming;
 use crate::error::Result;
 use cells::Row;
+pub use layout::{Column, Format, ListOptions};
 use layout::{ListLayout, Sample};
-pub use options::{Column, Format, ListOptions};
 
 /// How many lines that are not blank the layout is detected from.
 const SAMPLE: usize = 20;

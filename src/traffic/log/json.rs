@@ -56,7 +56,7 @@ impl Fields {
     pub fn parse(&mut self, line: &[u8]) -> Record<'_> {
         self.0.iter_mut().for_each(Vec::clear);
         let mut json = serde_json::Deserializer::from_slice(line);
-        if Value(self, Field::Group).deserialize(&mut json).and_then(|()| json.end()).is_err() {
+        if Value(self, Some(Field::Group)).deserialize(&mut json).and_then(|_| json.end()).is_err() {
             return Record::Unreadable("it is not valid JSON");
         }
         let [request_line, request_uri, url, path, method, message, _] = &self.0;
@@ -87,71 +87,53 @@ fn without_origin(url: &[u8]) -> &[u8] {
 }
 
 /// Keeps a string as the field's, looks into an object, and skips anything else.
-struct Value<'a>(&'a mut Fields, Field);
+///
+/// With no field it reads a name instead, and gives the field that the name stands for.
+struct Value<'a>(&'a mut Fields, Option<Field>);
 
 impl<'de> DeserializeSeed<'de> for Value<'_> {
-    type Value = ();
+    type Value = Option<Field>;
 
-    fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<(), D::Error> {
+    fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<Self::Value, D::Error> {
         json.deserialize_any(self)
     }
 }
 
 macro_rules! skip {
     ($($visit:ident($($type:ty)?)),*) => {$(
-        fn $visit<E: Error>(self $(, _: $type)?) -> Result<(), E> {
-            Ok(())
+        fn $visit<E: Error>(self $(, _: $type)?) -> Result<Self::Value, E> {
+            Ok(None)
         }
     )*};
 }
 
 impl<'de> Visitor<'de> for Value<'_> {
-    type Value = ();
+    type Value = Option<Field>;
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str("any value")
     }
 
-    fn visit_str<E: Error>(self, text: &str) -> Result<(), E> {
-        text.as_bytes().clone_into(&mut self.0.0[self.1 as usize]);
-        Ok(())
+    fn visit_str<E: Error>(self, text: &str) -> Result<Self::Value, E> {
+        let Some(field) = self.1 else { return Ok(Field::named(text)) };
+        text.as_bytes().clone_into(&mut self.0.0[field as usize]);
+        Ok(None)
     }
 
-    fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> Result<(), M::Error> {
-        while let Some(field) = map.next_key_seed(Name)? {
-            match field {
-                Some(field) => map.next_value_seed(Value(self.0, field))?,
-                None => drop(map.next_value::<IgnoredAny>()?),
+    fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> Result<Self::Value, M::Error> {
+        while let Some(field) = map.next_key_seed(Value(self.0, None))? {
+            if field.is_some() {
+                map.next_value_seed(Value(self.0, field))?;
+            } else {
+                map.next_value::<IgnoredAny>()?;
             }
         }
-        Ok(())
+        Ok(None)
     }
 
-    fn visit_seq<S: SeqAccess<'de>>(self, list: S) -> Result<(), S::Error> {
-        IgnoredAny.visit_seq(list).map(drop)
+    fn visit_seq<S: SeqAccess<'de>>(self, list: S) -> Result<Self::Value, S::Error> {
+        IgnoredAny.visit_seq(list).map(|_| None)
     }
 
     skip!(visit_unit(), visit_bool(bool), visit_i64(i64), visit_u64(u64), visit_f64(f64));
-}
-
-struct Name;
-
-impl<'de> DeserializeSeed<'de> for Name {
-    type Value = Option<Field>;
-
-    fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<Option<Field>, D::Error> {
-        json.deserialize_str(self)
-    }
-}
-
-impl Visitor<'_> for Name {
-    type Value = Option<Field>;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("a field's name")
-    }
-
-    fn visit_str<E: Error>(self, name: &str) -> Result<Option<Field>, E> {
-        Ok(Field::named(name))
-    }
 }
