@@ -96,3 +96,22 @@ impl io::Write for &Socket {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::net::TcpListener;
+
+    use super::*;
+
+    #[test]
+    fn a_tcp_socket_has_no_delay_keeps_alive_and_is_closed_on_exec() {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let Socket(socket) = Socket::tcp(listener.local_addr().unwrap()).unwrap();
+        assert!(
+            socket.nonblocking().unwrap() && socket.tcp_nodelay().unwrap() && socket.keepalive().unwrap()
+        );
+        assert_eq!(socket.tcp_keepalive_time().unwrap(), KEEPALIVE_AFTER);
+        // SAFETY: the descriptor is open, and the call takes no pointer.
+        assert_eq!(unsafe { libc::fcntl(socket.as_raw_fd(), libc::F_GETFD) }, libc::FD_CLOEXEC);
+    }
+}

@@ -11,13 +11,17 @@ use crate::clock::Millis;
 use crate::shared_struct;
 use crate::shm::Periodic;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// How long a probe must be overdue for an open breaker to be reported as closed.
+const ABANDONED_AFTER: Millis = 60_000;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum BreakerState {
+    #[default]
     Closed,
     Open,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Default)]
 pub struct BreakerStatus {
     /// `host:port`, or a socket's path.
     pub node: String,
@@ -76,20 +80,14 @@ impl Breaker {
         self.next_probe.due() != 0
     }
 
-    /// Whether it is open only because nobody calls the node any more, as after it left a cluster.
-    pub fn is_abandoned(&self, now: Millis) -> bool {
-        const UNPROBED: Millis = 60_000;
-        self.is_open() && self.next_probe.due() + UNPROBED < now
-    }
-
-    pub fn status(&self, node: String) -> BreakerStatus {
-        BreakerStatus {
-            node,
-            state: if self.is_open() { BreakerState::Open } else { BreakerState::Closed },
-            failures: self.failures.load(Relaxed),
-            times_opened: self.times_opened.load(Relaxed),
-            rejections: self.rejections.load(Relaxed),
+    pub fn add_to(&self, status: &mut BreakerStatus, now: Millis) {
+        // It stays open for good if nobody calls the node any more, as after it left a cluster.
+        if self.is_open() && now <= self.next_probe.due() + ABANDONED_AFTER {
+            status.state = BreakerState::Open;
         }
+        status.failures += self.failures.load(Relaxed);
+        status.times_opened += self.times_opened.load(Relaxed);
+        status.rejections += self.rejections.load(Relaxed);
     }
 
     #[cold]

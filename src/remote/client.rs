@@ -1,28 +1,27 @@
 //! The client for one address: what the rest of the crate calls.
 
-use std::collections::HashMap;
 use std::sync::OnceLock;
 use std::time::Instant;
 
-use parking_lot::Mutex;
+use xxhash_rust::xxh3::xxh3_128;
 
 use super::address::TopologyKind;
-use super::dispatch::{self, Destination, Router};
+use super::dispatch::{self, Destination};
 use super::latency::Timings;
 use super::link::Nodes;
 use super::periodic_job::PeriodicJob;
-use super::routes::{Routes, ring, slot};
-use super::topology::Topology;
-use super::{Address, Batch, Dedicated, Items, Node, Replies, Retry, Script, pipelining, registry};
+use super::routes::{Router, Routes, ring, slot};
+use super::{Address, Batch, Dedicated, Items, Node, Replies, Retry, Script, pipelining, registry, topology};
 use crate::error::{Error, Result};
-use crate::os::PerProcess;
+use crate::os::{self, Interned};
 use crate::shm::Segment;
 use crate::wait;
 
 /// Keys that one `SCAN` looks at.
 const SCAN_STEP: &[u8] = b"1000";
 
-static CLIENTS: PerProcess<Mutex<HashMap<String, Vec<&'static Client>>>> = PerProcess::new();
+/// By segment and by the address's hash, so that a look-up allocates nothing.
+static CLIENTS: Interned<(usize, u128), Client> = Interned::new();
 
 /// Not behind a lock, so that a forked child can use what its parent registered.
 static JOB: OnceLock<Job> = OnceLock::new();
@@ -39,7 +38,7 @@ pub fn every_second(job: Job) {
 #[derive(Clone)]
 pub struct Client {
     nodes: &'static Nodes,
-    topology: &'static Topology,
+    router: &'static dyn Router,
     timings: &'static Timings,
     periodic_job: &'static PeriodicJob,
 }
@@ -47,19 +46,13 @@ pub struct Client {
 impl Client {
     /// The process's client for `dsn`. This never connects.
     pub fn get(segment: &'static Segment, dsn: &str) -> Result<&'static Self> {
-        let mut clients = CLIENTS.get().lock();
-        let mut known = clients.get(dsn).into_iter().flatten();
-        if let Some(client) = known.find(|client| std::ptr::eq(client.segment(), segment)) {
-            return Ok(client);
-        }
-        let address = Address::parse(dsn)?;
-        let timings = registry::timings(segment, &address)?;
-        let periodic_job = segment.region("periodic job", address.identity())?;
-        let nodes = &*Box::leak(Box::new(Nodes::new(segment, address)));
-        let topology = Box::leak(Box::new(Topology::new(nodes)?));
-        let client = Box::leak(Box::new(Self { nodes, topology, timings, periodic_job }));
-        clients.entry(dsn.to_owned()).or_default().push(client);
-        Ok(client)
+        CLIENTS.get((os::id(segment), xxh3_128(dsn.as_bytes())), || {
+            let address = Address::parse(dsn)?;
+            let timings = registry::timings(segment, &address)?;
+            let periodic_job = segment.region("periodic job", address.identity())?;
+            let nodes = &*Box::leak(Box::new(Nodes::new(segment, address)));
+            Ok(Self { nodes, router: Box::leak(topology::router(nodes)?), timings, periodic_job })
+        })
     }
 
     pub fn address(&self) -> &Address {
@@ -82,10 +75,10 @@ impl Client {
     pub fn run(&self, batch: &Batch) -> Replies {
         self.timed(batch, |deadline| {
             let Some(coroutine) = wait::running_coroutine() else {
-                return dispatch::run(Destination::ByKey(self.topology), batch, deadline);
+                return dispatch::run(Destination::ByKey(self.router), batch, deadline);
             };
             let timeout = self.address().options().timeout;
-            pipelining::run(self.topology, timeout, self.only_node(batch), batch, coroutine)
+            pipelining::run(self.router, timeout, self.only_node(batch), batch, coroutine)
                 .unwrap_or_else(|error| Replies::failed(batch.len(), error))
         })
     }
@@ -106,8 +99,9 @@ impl Client {
 
     /// Gives one reply for each item.
     pub fn run_items(&self, items: &Items) -> Replies {
-        let chunks = items.chunks(|key| match self.topology {
-            Topology::Fixed(Routes::Ring(ring)) => ring.position_of(key),
+        let routes = self.router.known_routes();
+        let chunks = items.chunks(|key| match routes {
+            Some(Routes::Ring(ring)) => ring.position_of(key),
             _ if self.address().is_cluster() => slot::of(key).into(),
             _ => 0,
         });
@@ -133,7 +127,7 @@ impl Client {
     /// Visits, some at a time and at least once each, all keys that start with `prefix`.
     pub fn scan(&self, prefix: &[u8], mut visit: impl FnMut(&[&[u8]]) -> Result<()>) -> Result<()> {
         // With outdated routes a new primary would be skipped silently: `SCAN` is never redirected.
-        self.topology.force_refresh();
+        self.router.force_refresh();
         for node in self.primaries()? {
             let mut cursor = b"0".to_vec();
             loop {
@@ -167,18 +161,18 @@ impl Client {
 
     /// As the host found them within the last second or so, or as last known if no server answers.
     pub fn primaries(&self) -> Result<Vec<Node>> {
-        Ok(self.topology.routes(self.deadline())?.primaries().to_vec())
+        Ok(self.router.routes(self.deadline())?.primaries().to_vec())
     }
 
     /// Asks Sentinel or the cluster now. A cluster's primaries include those with no slots yet.
     pub fn discover(&self) -> Result<Vec<Node>> {
-        Ok(self.topology.discover(self.deadline())?.primaries().to_vec())
+        Ok(self.router.refresh(self.deadline())?.primaries().to_vec())
     }
 
     /// Makes this process's next call look for the primaries and connect anew. It does no I/O.
     pub fn forget_routes(&self) {
-        self.topology.force_refresh();
-        self.topology.known_routes().iter().flat_map(Routes::primaries).for_each(|node| node.close_idle());
+        self.router.force_refresh();
+        self.router.known_routes().iter().flat_map(Routes::primaries).for_each(|node| node.close_idle());
     }
 
     pub fn dedicated(&self, node: &Node) -> Result<Dedicated> {
@@ -187,7 +181,7 @@ impl Client {
 
     /// Where this process now sends `key`, if it knows. It does no I/O.
     pub fn known_node_for(&self, key: &[u8]) -> Option<Node> {
-        Some(self.topology.known_routes()?.node_for(key))
+        Some(self.router.known_routes()?.node_for(key))
     }
 
     /// Starts the thread for [`every_second`]'s job, unless the host has one for this address.
@@ -206,7 +200,7 @@ impl Client {
 
     /// The node for the whole batch, if its keys are all on one.
     fn only_node(&self, batch: &Batch) -> Option<Node> {
-        let routes = self.topology.known_routes()?;
+        let routes = self.router.known_routes()?;
         let mut nodes = (0..batch.len()).map(|index| routes.node_for(batch.route_key(index)));
         nodes.next().filter(|&first| nodes.all(|node| node == first))
     }

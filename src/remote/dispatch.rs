@@ -8,7 +8,7 @@ use redis::{RedisError, ServerError, ServerErrorKind as Kind};
 use smallvec::SmallVec;
 
 use super::link::{self, Exchange, Unanswered};
-use super::routes::Routes;
+use super::routes::{Router, Routes};
 use super::{Batch, Node, Replies, Retry};
 use crate::clock::{self, Millis};
 use crate::error::{Error, Result};
@@ -18,21 +18,6 @@ use crate::wait::{self, Backoff};
 const MOST_HOPS: u8 = 8;
 const FIRST_PAUSE: Millis = 2;
 const LONGEST_PAUSE: Millis = 50;
-
-/// What routing by key needs of a topology, which itself sends its queries through [`run`].
-pub trait Router {
-    /// Refreshes them first if that is due.
-    fn routes(&self, deadline: Instant) -> Result<Routes>;
-
-    /// Whether a key can move to another node.
-    fn can_change(&self) -> bool;
-
-    /// Has the routes refreshed before they are next used, unless they were a moment ago.
-    fn request_refresh(&self);
-
-    /// The node that `from` means by the `host:port` of a `MOVED` or `ASK`.
-    fn redirection(&self, from: Node, endpoint: &str) -> Option<Node>;
-}
 
 #[derive(Clone, Copy)]
 pub enum Destination<'a> {
@@ -122,8 +107,8 @@ impl<'a> Dispatch<'a> {
             exchange.deliver(replies, |index, failure| {
                 let hops = round[round.partition_point(|pending| pending.index < index)].hops;
                 let target = match failure {
-                    Ok(error) => self.after_error(node, error, hops),
-                    Err(unanswered) => self.after_no_reply(node, unanswered, self.batch.retry(index)),
+                    Ok(error) => self.after_error(&routes, node, error, hops),
+                    Err(unanswered) => self.after_no_reply(&routes, node, unanswered, index),
                 };
                 // Waiting for a slot to move is bounded by the deadline instead.
                 let hops = if matches!(target, Some(Target::Routed)) { 0 } else { hops + 1 };
@@ -136,26 +121,25 @@ impl<'a> Dispatch<'a> {
     }
 
     /// Where to retry a command that `node` answered with `error`, if anywhere.
-    fn after_error(&mut self, node: Node, error: ServerError, hops: u8) -> Option<Target> {
+    fn after_error(&mut self, routes: &Routes, node: Node, error: ServerError, hops: u8) -> Option<Target> {
         let kind = error.kind()?;
         if kind == Kind::NoScript {
             return Some(Target::At(node));
         }
         let Destination::ByKey(router) = self.destination else { return None };
-        let redirection = || router.redirection(node, RedisError::from(error).redirect_node()?.0);
         match kind {
             Kind::Moved => {
                 router.request_refresh();
                 self.must_pause |= hops >= 2;
-                redirection().map(Target::At)
+                redirection(routes, node, error).map(Target::At)
             }
-            Kind::Ask => redirection().map(Target::Asking),
+            Kind::Ask => redirection(routes, node, error).map(Target::Asking),
             Kind::TryAgain => {
                 self.must_pause = true;
                 Some(Target::Routed)
             }
             // A new connection may find the host's name pointing at the new primary.
-            Kind::ReadOnly if !router.can_change() => (hops == 0).then_some(Target::At(node)),
+            Kind::ReadOnly if !routes.can_change() => (hops == 0).then_some(Target::At(node)),
             Kind::ReadOnly | Kind::ClusterDown | Kind::MasterDown => {
                 router.request_refresh();
                 Some(Target::AwayFrom(node))
@@ -165,16 +149,26 @@ impl<'a> Dispatch<'a> {
     }
 
     /// Where to retry a command that got no reply from `node`, if anywhere.
-    fn after_no_reply(&self, node: Node, unanswered: Unanswered, retry: Retry) -> Option<Target> {
+    fn after_no_reply(&self, routes: &Routes, node: Node, lost: Unanswered, index: usize) -> Option<Target> {
         let target = match self.destination {
-            _ if unanswered.was_stale => Some(Target::At(node)),
+            _ if lost.was_stale => Some(Target::At(node)),
             // While a breaker is open, the refresh that runs every second looks for a new primary.
-            Destination::ByKey(router) if router.can_change() && unanswered.was_tried => {
+            Destination::ByKey(router) if routes.can_change() && lost.was_tried => {
                 router.request_refresh();
                 Some(Target::AwayFrom(node))
             }
             _ => None,
         };
-        target.filter(|_| retry == Retry::Safe || !unanswered.may_have_run)
+        target.filter(|_| self.batch.retry(index) == Retry::Safe || !lost.may_have_run)
     }
+}
+
+/// The node that `from` names in a `MOVED` or `ASK`. Only a cluster's are followed.
+fn redirection(routes: &Routes, from: Node, error: ServerError) -> Option<Node> {
+    if !matches!(routes, Routes::Discovered(map) if !map.owners.is_empty()) {
+        return None;
+    }
+    let error = RedisError::from(error);
+    let (host, port) = error.redirect_node()?.0.rsplit_once(':')?;
+    from.peer(host.as_bytes(), port.parse().ok()?).ok()
 }

@@ -10,7 +10,8 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use super::dispatch::{self, Destination, Router};
+use super::dispatch::{self, Destination};
+use super::routes::Router;
 use super::{Batch, Node, Replies};
 use crate::error::{Error, Result};
 use crate::os;
@@ -34,7 +35,7 @@ struct Pipeline {
 struct QueuedCall {
     coroutine: i64,
     batch: Batch,
-    state: Cell<CallState>,
+    state: RefCell<CallState>,
 }
 
 #[derive(Default)]
@@ -73,7 +74,7 @@ pub fn run(
     if !pipeline.ensure_sender(scheduler)? {
         return Ok(pipeline.send(batch));
     }
-    let call = Rc::new(QueuedCall { coroutine, batch: batch.clone(), state: Cell::new(CallState::Waiting) });
+    let call = Rc::new(QueuedCall { coroutine, batch: batch.clone(), state: CallState::Waiting.into() });
     pipeline.queued.borrow_mut().push(Rc::clone(&call));
     loop {
         let parked = scheduler.suspend();
@@ -82,7 +83,7 @@ pub fn run(
         match state {
             CallState::Answered(replies) => return Ok(replies),
             CallState::NoSender => return Ok(pipeline.send(batch)),
-            _ => call.state.set(CallState::Waiting),
+            _ => *call.state.borrow_mut() = CallState::Waiting,
         }
     }
 }
@@ -173,15 +174,12 @@ impl QueuedCall {
         if !self.is_waiting() {
             return Ok(());
         }
-        self.state.set(outcome);
+        self.state.replace(outcome);
         only_fatal(scheduler.resume(self.coroutine))
     }
 
     fn is_waiting(&self) -> bool {
-        let state = self.state.take();
-        let is_waiting = matches!(state, CallState::Waiting);
-        self.state.set(state);
-        is_waiting
+        matches!(*self.state.borrow(), CallState::Waiting)
     }
 }
 

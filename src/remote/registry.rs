@@ -6,7 +6,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::breaker::Breaker;
 use super::latency::Timings;
-use super::{Address, BreakerState, BreakerStatus, Endpoint, Latency};
+use super::{Address, BreakerStatus, Endpoint, Latency};
 use crate::clock;
 use crate::error::Result;
 use crate::metrics::{Registry, label};
@@ -58,20 +58,11 @@ pub fn addresses(segment: &Segment) -> Result<Vec<AddressStatus>> {
 pub fn breakers(segment: &Segment) -> Result<Vec<BreakerStatus>> {
     let mut nodes = BTreeMap::new();
     for [name, node] in BREAKERS.records(segment)? {
-        let breaker: &Breaker = segment.region("breaker", &name)?;
-        let mut status = breaker.status(String::from_utf8_lossy(&node).into_owned());
-        if breaker.is_abandoned(clock::now()) {
-            status.state = BreakerState::Closed;
-        }
-        let add = |sum: &mut BreakerStatus| {
-            if status.state == BreakerState::Open {
-                sum.state = BreakerState::Open;
-            }
-            sum.failures += status.failures;
-            sum.times_opened += status.times_opened;
-            sum.rejections += status.rejections;
-        };
-        nodes.entry(node).and_modify(add).or_insert(status);
+        let status = nodes.entry(node).or_insert_with_key(|node| BreakerStatus {
+            node: String::from_utf8_lossy(node).into_owned(),
+            ..BreakerStatus::default()
+        });
+        segment.region::<Breaker>("breaker", &name)?.add_to(status, clock::now());
     }
     Ok(nodes.into_values().collect())
 }

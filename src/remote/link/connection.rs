@@ -22,12 +22,10 @@ pub struct Connection {
 /// The steps before a connection is open: TCP, TLS, and the setup commands `AUTH` and `SELECT`.
 ///
 /// Nothing is pipelined behind those: after a failed `SELECT` it would run in the wrong database.
-pub struct Handshake {
+struct Handshake {
     /// The host's other addresses, last first.
     fallbacks: Vec<SocketAddr>,
     deadline: Instant,
-    /// The limit on a blocking read once the connection is open.
-    timeout: Duration,
     is_connected: bool,
     unsent: Vec<u8>,
     unanswered: usize,
@@ -36,7 +34,16 @@ pub struct Handshake {
 }
 
 impl Connection {
-    pub fn new(stream: Stream, handshake: Handshake) -> Self {
+    pub fn new(stream: Stream, fallbacks: Vec<SocketAddr>, setup: &Batch, deadline: Instant) -> Self {
+        let handshake = Handshake {
+            fallbacks,
+            deadline,
+            is_connected: false,
+            unsent: setup.wire().to_vec(),
+            unanswered: setup.len(),
+            inbox: Vec::new(),
+            framer: Framer::default(),
+        };
         Self { stream, known_scripts: Vec::new(), handshake: Some(Box::new(handshake)) }
     }
 
@@ -46,12 +53,14 @@ impl Connection {
     }
 
     /// Goes as far as it can. Returns what to wait for, or `None` once the connection is open.
+    ///
+    /// From then on, a read that is asked to block does so for at most `timeout`.
     #[inline]
-    pub fn open(&mut self) -> io::Result<Option<(RawFd, Interest)>> {
+    pub fn open(&mut self, timeout: Duration) -> io::Result<Option<(RawFd, Interest)>> {
         let Some(handshake) = &mut self.handshake else { return Ok(None) };
         let awaited = handshake.advance(&mut self.stream)?;
         if awaited.is_none() {
-            self.stream.socket.allow_blocking(handshake.timeout)?;
+            self.stream.socket.allow_blocking(timeout)?;
             self.handshake = None;
         }
         Ok(awaited)
@@ -70,19 +79,6 @@ impl Connection {
 }
 
 impl Handshake {
-    pub fn new(fallbacks: Vec<SocketAddr>, setup: &Batch, deadline: Instant, timeout: Duration) -> Self {
-        Self {
-            fallbacks,
-            deadline,
-            timeout,
-            is_connected: false,
-            unsent: setup.wire().to_vec(),
-            unanswered: setup.len(),
-            inbox: Vec::new(),
-            framer: Framer::default(),
-        }
-    }
-
     fn advance(&mut self, stream: &mut Stream) -> io::Result<Option<(RawFd, Interest)>> {
         while !self.is_connected {
             match stream.socket.is_connected() {

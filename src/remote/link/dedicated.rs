@@ -45,9 +45,10 @@ impl Message {
 
 impl Dedicated {
     pub(in crate::remote) fn open(node: Node) -> Result<Self> {
-        let deadline = Instant::now() + node.options().connect_timeout.min(node.options().timeout);
+        let options = node.options();
+        let deadline = Instant::now() + options.connect_timeout.min(options.timeout);
         let mut connection = node.dial(deadline)?;
-        while let Some(awaited) = connection.open().map_err(|cause| node.error(&cause))? {
+        while let Some(awaited) = connection.open(options.timeout).map_err(|cause| node.error(&cause))? {
             if !wait_until(deadline, awaited)? {
                 return Err(node.error(&timed_out(true)));
             }

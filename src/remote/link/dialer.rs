@@ -8,7 +8,7 @@ use std::time::Instant;
 use parking_lot::Mutex;
 use rustls::ClientConfig;
 
-use super::connection::{self, Connection, Handshake, timed_out};
+use super::connection::{self, Connection, timed_out};
 use super::stream::Stream;
 use super::tls;
 use crate::error::{Error, Result};
@@ -58,8 +58,8 @@ impl Dialer {
                 connection::connect(&mut fallbacks, io::Error::other("the host has no address"))
             }
         };
-        let handshake = Handshake::new(fallbacks, &self.setup_commands(role), deadline, options.timeout);
-        Ok(Connection::new(Stream::new(socket.map_err(failed)?, session), handshake))
+        let stream = Stream::new(socket.map_err(failed)?, session);
+        Ok(Connection::new(stream, fallbacks, &self.setup_commands(role), deadline))
     }
 
     /// What callers see of an I/O error on a connection to `endpoint`.

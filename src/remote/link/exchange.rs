@@ -37,17 +37,16 @@ pub struct Exchange<'a> {
     frames: SmallVec<[Range<usize>; 2]>,
     expected: usize,
     failure: Option<Error>,
-    was_tried: bool,
-    /// The failure says nothing of the node: it was an idle connection that the server had closed.
-    was_stale: bool,
+    unanswered: Unanswered,
 }
 
 /// What became of a command that got no reply.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Unanswered {
     /// False if the breaker was open.
     pub was_tried: bool,
     pub may_have_run: bool,
+    /// The failure says nothing of the node: it was an idle connection that the server had closed.
     pub was_stale: bool,
 }
 
@@ -65,8 +64,7 @@ impl<'a> Exchange<'a> {
             frames: SmallVec::new(),
             expected: 0,
             failure: None,
-            was_tried: false,
-            was_stale: false,
+            unanswered: Unanswered::default(),
         }
     }
 
@@ -98,8 +96,7 @@ impl<'a> Exchange<'a> {
                 }
             } else {
                 replies.set(index, Err(self.failure.clone().expect("it has ended, so it has failed")));
-                let (was_tried, was_stale) = (self.was_tried, self.was_stale);
-                inspect(index, Err(Unanswered { was_tried, may_have_run: self.sent > 0, was_stale }));
+                inspect(index, Err(self.unanswered));
             }
             position += 1;
         }
@@ -113,7 +110,7 @@ impl<'a> Exchange<'a> {
             self.failure = Some(error);
             return Ok(());
         }
-        self.was_tried = true;
+        self.unanswered.was_tried = true;
         // Checking an idle connection costs a system call, so a retry usually deals with a closed one.
         // A breaker's probe and a command that is not idempotent get no retry.
         let must_check = self.node.is_breaker_open()
@@ -162,7 +159,7 @@ impl<'a> Exchange<'a> {
         let Some(connection) = self.connection.as_mut().filter(|_| self.frames.len() < self.expected) else {
             return Ok(None);
         };
-        if let Some(awaited) = connection.open()? {
+        if let Some(awaited) = connection.open(self.node.options().timeout)? {
             return Ok(Some(awaited));
         }
         let stream = &mut connection.stream;
@@ -192,19 +189,21 @@ impl<'a> Exchange<'a> {
 
     fn fail_io(&mut self, cause: &io::Error) {
         self.node.close_idle();
-        self.was_stale = self.is_reused && self.inbox.is_empty() && cause.kind() != io::ErrorKind::TimedOut;
+        let is_timeout = cause.kind() == io::ErrorKind::TimedOut;
+        self.unanswered.was_stale = self.is_reused && self.inbox.is_empty() && !is_timeout;
         self.fail(self.node.error(cause));
     }
 
     fn fail(&mut self, error: Error) {
         match error {
-            Error::Unreachable(_) if self.was_stale => {}
+            Error::Unreachable(_) if self.unanswered.was_stale => {}
             Error::Unreachable(_) => self.node.record_failure(&error),
             _ => self.node.record_success(),
         }
         // A late reply on this connection would be read as the next caller's.
         self.connection = None;
         self.failure = Some(error);
+        self.unanswered.may_have_run = self.sent > 0;
     }
 }
 

@@ -1,6 +1,5 @@
 //! The servers of an address, each with its idle connections and its breaker.
 
-use std::collections::HashMap;
 use std::hash::{Hash, Hasher};
 use std::time::Instant;
 use std::{fmt, io};
@@ -10,7 +9,7 @@ use parking_lot::Mutex;
 use super::connection::Connection;
 use super::dialer::{Dialer, Role};
 use crate::error::{Error, Result};
-use crate::os::PerProcess;
+use crate::os::{Interned, PerProcess};
 use crate::remote::breaker::Breaker;
 use crate::remote::{Address, Endpoint, Options, registry};
 use crate::shm::Segment;
@@ -23,12 +22,12 @@ const MOST_IDLE: usize = 16;
 pub struct Nodes {
     pub segment: &'static Segment,
     dialer: Dialer,
-    known: PerProcess<Mutex<HashMap<(Endpoint, Role), Node>>>,
+    known: Interned<(Endpoint, Role), NodeState>,
 }
 
 impl Nodes {
     pub fn new(segment: &'static Segment, address: Address) -> Self {
-        Self { segment, dialer: Dialer::new(address), known: PerProcess::new() }
+        Self { segment, dialer: Dialer::new(address), known: Interned::new() }
     }
 
     pub fn address(&self) -> &Address {
@@ -36,15 +35,11 @@ impl Nodes {
     }
 
     pub fn get(&'static self, endpoint: Endpoint, role: Role) -> Result<Node> {
-        let key = (endpoint, role);
-        let mut known = self.known.get().lock();
-        if let Some(&node) = known.get(&key) {
-            return Ok(node);
-        }
-        let breaker = registry::breaker(self.segment, self.address(), &key.0)?;
-        let state =
-            NodeState { nodes: self, endpoint: key.0.clone(), role, breaker, idle: PerProcess::new() };
-        Ok(*known.entry(key).or_insert(Node(Box::leak(Box::new(state)))))
+        let state = self.known.get((endpoint.clone(), role), || {
+            let breaker = registry::breaker(self.segment, self.address(), &endpoint)?;
+            Ok(NodeState { nodes: self, endpoint, role, breaker, idle: PerProcess::new() })
+        });
+        state.map(Node)
     }
 }
 

@@ -27,11 +27,10 @@ impl Stream {
     /// Takes as much of `bytes` as it can without waiting, and says how much.
     pub fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let Some(tls) = &mut self.tls else {
-            return if bytes.is_empty() {
-                Ok(0)
-            } else {
-                unless_blocked(self.socket.send(bytes)).map(Option::unwrap_or_default)
-            };
+            if bytes.is_empty() {
+                return Ok(0);
+            }
+            return Ok(unless_blocked(self.socket.send(bytes))?.unwrap_or(0));
         };
         let mut taken = 0;
         loop {

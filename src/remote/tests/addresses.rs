@@ -43,6 +43,16 @@ fn identity_is_the_servers_and_the_database() {
 }
 
 #[test]
+fn a_process_has_one_client_for_each_segment_and_address() {
+    let [one, other] = [0; 2].map(|bytes| Segment::anonymous(bytes).unwrap());
+    let id = |segment, dsn| crate::os::id(Client::get(segment, dsn).unwrap());
+    let first = id(one, "redis://:a@127.0.0.1");
+    assert_eq!(first, id(one, "redis://:a@127.0.0.1"));
+    assert_ne!(first, id(one, "redis://:b@127.0.0.1"));
+    assert_ne!(first, id(other, "redis://:a@127.0.0.1"));
+}
+
+#[test]
 fn options_are_read() {
     let dsn =
         "redis://a?timeout=0.25&connect_timeout=1e-9&breaker_failures=9&breaker_cool_down=2&outage_grace=0";

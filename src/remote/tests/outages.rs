@@ -114,6 +114,18 @@ fn one_call_probes_at_a_time_and_a_lost_probe_is_replaced() {
 }
 
 #[test]
+fn an_open_breaker_that_nobody_probes_is_reported_as_closed() {
+    let breaker = Breaker::default();
+    (0..3).for_each(|_| _ = breaker.failed(0, &Options::default()));
+    let reported = |now| {
+        let mut status = BreakerStatus::default();
+        breaker.add_to(&mut status, now);
+        (status.state, status.failures)
+    };
+    assert_eq!([61_000, 61_001].map(reported), [(BreakerState::Open, 3), (BreakerState::Closed, 3)]);
+}
+
+#[test]
 fn a_server_that_is_busy_counts_as_unreachable() {
     let server = RedisServer::with(&["--lua-time-limit", "1"]);
     let client = client(&server.dsn());

@@ -17,7 +17,7 @@ use crate::clock::{self, Millis};
 use crate::error::{Error, Result};
 use crate::os::PerProcess;
 use crate::remote::address::TopologyKind;
-use crate::remote::routes::NodeMap;
+use crate::remote::routes::{NodeMap, Router, Routes};
 use crate::remote::{Address, Node};
 use crate::shm::{Periodic, Segment};
 use crate::{shared_struct, wait};
@@ -52,7 +52,7 @@ struct ProcessTopology {
 }
 
 pub struct Discovery {
-    pub address: &'static Address,
+    address: &'static Address,
     seeds: Vec<Node>,
     host: &'static HostTopology,
     process: PerProcess<Mutex<ProcessTopology>>,
@@ -62,78 +62,6 @@ impl Discovery {
     pub fn new(segment: &Segment, address: &'static Address, seeds: Vec<Node>) -> Result<Self> {
         let host = segment.region("topology", address.identity())?;
         Ok(Self { address, seeds, host, process: PerProcess::new() })
-    }
-
-    pub fn known(&self) -> Option<Arc<NodeMap>> {
-        self.process.get().lock().map.clone()
-    }
-
-    pub fn request_refresh(&self) {
-        self.process.get().lock().requests += 1;
-    }
-
-    pub fn force_refresh(&self) {
-        let mut state = self.process.get().lock();
-        state.requests += 1;
-        state.throttled_until = 0;
-    }
-
-    /// The map to use. If no source answers, that is the last one known.
-    pub fn map(&self, deadline: Instant) -> Result<Arc<NodeMap>> {
-        loop {
-            let now = clock::coarse_now();
-            let state = self.process.get().lock();
-            let (known, refreshing_until) = (state.map.clone(), state.refreshing_until);
-            let must_refresh = now >= state.throttled_until && self.is_outdated(&state);
-            drop(state);
-            if let Some(map) =
-                known.as_ref().filter(|_| !must_refresh && !self.host.check.claim(now, CHECK_EVERY))
-            {
-                return Ok(Arc::clone(map));
-            }
-            // If another coroutine is refreshing, wait for its result.
-            let start = Instant::now();
-            if refreshing_until.is_some_and(|until| start < until.min(deadline)) && wait::in_coroutine() {
-                wait::sleep(POLL)?;
-                continue;
-            }
-            // With a map to fall back on, half the time is left for the call itself.
-            let Some(known) = known else { return self.refresh(deadline) };
-            return match self.refresh(start + deadline.saturating_duration_since(start) / 2) {
-                Err(error) if error.is_store_trouble() => Ok(known),
-                outcome => outcome,
-            };
-        }
-    }
-
-    pub fn refresh(&self, deadline: Instant) -> Result<Arc<NodeMap>> {
-        let mut state = self.process.get().lock();
-        state.refreshing_until = Some(deadline);
-        let (known, requests, mut source) = (state.map.clone(), state.requests, state.first_source);
-        let is_outdated = known.is_some() && self.is_outdated(&state);
-        drop(state);
-        self.host.check.schedule(clock::now() + CHECK_EVERY);
-
-        let found = self.ask_sources(known.as_deref(), is_outdated, &mut source, deadline).map(Arc::new);
-
-        let mut state = self.process.get().lock();
-        (state.refreshing_until, state.first_source) = (None, source);
-        if found.as_ref().is_err_and(|error| !error.is_store_trouble()) {
-            return found;
-        }
-        state.requests_served = state.requests_served.max(requests);
-        if is_outdated && state.requests == requests {
-            state.throttled_until = clock::coarse_now() + THROTTLE;
-        }
-        state.fingerprint = self.host.fingerprint.load(Relaxed);
-        let map = found?;
-        state.fingerprint = fingerprint(&map);
-        self.host.fingerprint.store(state.fingerprint, Relaxed);
-        let former = state.map.replace(Arc::clone(&map));
-        let demoted =
-            former.iter().flat_map(|former| &former.primaries).filter(|node| !map.primaries.contains(node));
-        demoted.for_each(|node| node.close_idle());
-        Ok(map)
     }
 
     fn is_outdated(&self, state: &ProcessTopology) -> bool {
@@ -172,6 +100,81 @@ impl Discovery {
         }
         let cause = first_failure.map_or("timed out".into(), |error| error.to_string());
         Err(Error::Unreachable(format!("cannot find the primaries of {}: {cause}", self.address)))
+    }
+}
+
+impl Router for Discovery {
+    fn known_routes(&self) -> Option<Routes> {
+        self.process.get().lock().map.clone().map(Routes::Discovered)
+    }
+
+    fn request_refresh(&self) {
+        self.process.get().lock().requests += 1;
+    }
+
+    fn force_refresh(&self) {
+        let mut state = self.process.get().lock();
+        state.requests += 1;
+        state.throttled_until = 0;
+    }
+
+    /// If no source answers, they are the last ones known.
+    fn routes(&self, deadline: Instant) -> Result<Routes> {
+        loop {
+            let now = clock::coarse_now();
+            let state = self.process.get().lock();
+            let (known, refreshing_until) = (state.map.clone(), state.refreshing_until);
+            let must_refresh = now >= state.throttled_until && self.is_outdated(&state);
+            drop(state);
+            if let Some(map) = &known
+                && !must_refresh
+                && !self.host.check.claim(now, CHECK_EVERY)
+            {
+                return Ok(Routes::Discovered(Arc::clone(map)));
+            }
+            // If another coroutine is refreshing, wait for its result.
+            let start = Instant::now();
+            if refreshing_until.is_some_and(|until| start < until.min(deadline)) && wait::in_coroutine() {
+                wait::sleep(POLL)?;
+                continue;
+            }
+            // With a map to fall back on, half the time is left for the call itself.
+            let Some(known) = known else { return self.refresh(deadline) };
+            return match self.refresh(start + deadline.saturating_duration_since(start) / 2) {
+                Err(error) if error.is_store_trouble() => Ok(Routes::Discovered(known)),
+                outcome => outcome,
+            };
+        }
+    }
+
+    fn refresh(&self, deadline: Instant) -> Result<Routes> {
+        let mut state = self.process.get().lock();
+        state.refreshing_until = Some(deadline);
+        let (known, requests, mut source) = (state.map.clone(), state.requests, state.first_source);
+        let is_outdated = known.is_some() && self.is_outdated(&state);
+        drop(state);
+        self.host.check.schedule(clock::now() + CHECK_EVERY);
+
+        let found = self.ask_sources(known.as_deref(), is_outdated, &mut source, deadline).map(Arc::new);
+
+        let mut state = self.process.get().lock();
+        (state.refreshing_until, state.first_source) = (None, source);
+        if found.as_ref().is_err_and(|error| !error.is_store_trouble()) {
+            return found.map(Routes::Discovered);
+        }
+        state.requests_served = state.requests_served.max(requests);
+        if is_outdated && state.requests == requests {
+            state.throttled_until = clock::coarse_now() + THROTTLE;
+        }
+        state.fingerprint = self.host.fingerprint.load(Relaxed);
+        let map = found?;
+        state.fingerprint = fingerprint(&map);
+        self.host.fingerprint.store(state.fingerprint, Relaxed);
+        let former = state.map.replace(Arc::clone(&map));
+        let demoted =
+            former.iter().flat_map(|former| &former.primaries).filter(|node| !map.primaries.contains(node));
+        demoted.for_each(|node| node.close_idle());
+        Ok(Routes::Discovered(map))
     }
 }
 
