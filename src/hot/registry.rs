@@ -12,17 +12,13 @@ use crate::shm::Segment;
 
 /// The region name, and the settings. Further trackers work, but are not reported.
 const TRACKERS: Registry<2, 256> = Registry("trackers");
+/// The bytes that [`region_name`] adds to a name.
+const SUFFIX_LENGTH: usize = 17;
 
 /// Names a tracker's regions: its name, then a hash of all else that sets its counts apart.
-pub(super) struct RegionName(pub Vec<u8>);
-
-impl RegionName {
-    const SUFFIX: usize = 17;
-
-    pub fn new(name: &[u8], policy: &Policy, address: &[u8], keys: usize) -> Self {
-        let rest = [format!("{} {keys} ", policy.identity()).as_bytes(), address].concat();
-        Self([name, format!("#{:016x}", xxh3_64(&rest)).as_bytes()].concat())
-    }
+pub(super) fn region_name(name: &[u8], policy: &Policy, address: &[u8], keys: usize) -> Vec<u8> {
+    let rest = [format!("{} {keys} ", policy.identity()).as_bytes(), address].concat();
+    [name, format!("#{:016x}", xxh3_64(&rest)).as_bytes()].concat()
 }
 
 /// One tracker as this host sees it.
@@ -35,14 +31,17 @@ pub struct Summary {
     pub rates: Vec<Ranked>,
 }
 
-pub(super) fn add(segment: &Segment, name: &RegionName, policy: &Policy, keys: usize) {
+pub(super) fn add(segment: &Segment, region_name: &[u8], policy: &Policy, keys: usize) -> Result<()> {
     let (kind, cool_down) = match policy.scoring {
         Scoring::Frequency { .. } => (0, 0),
         Scoring::Decay { .. } => (1, 0),
         Scoring::Rate { cool_down, .. } => (2, cool_down),
     };
     let settings = [kind, policy.span(), cool_down, policy.threshold.to_bits(), keys as u64];
-    TRACKERS.list(segment, &name.0, [&name.0, settings.map(u64::to_le_bytes).as_flattened()]);
+    let settings = settings.map(u64::to_le_bytes);
+    TRACKERS
+        .upsert(segment, region_name, [region_name, settings.as_flattened()], || None, |_, _| ())
+        .map(drop)
 }
 
 /// Every tracker that a process of this host has made, with its `limit` top keys. No network.
@@ -59,7 +58,7 @@ pub fn summaries(segment: &Segment, limit: usize) -> Result<Vec<Summary>> {
         let counters = Counters::open(segment, &name, policy, keys as usize)?;
         let mut rates = counters.rank(Among::All, limit, clock::now())?;
         rates.iter_mut().for_each(|ranked| ranked.score *= 1000.0 / policy.effective_window());
-        name.truncate(name.len() - RegionName::SUFFIX);
+        name.truncate(name.len() - SUFFIX_LENGTH);
         Ok(Summary { name, policy, rates })
     };
     TRACKERS.records(segment)?.into_iter().map(summarize).collect()

@@ -12,7 +12,7 @@ use super::outbox::Outbox;
 use super::overflow::Overflow;
 use super::policy::{Heat, Policy, Scoring};
 use super::ranking::{Among, Ranked};
-use super::registry::{self, RegionName};
+use super::registry;
 use crate::clock::{self, Millis};
 use crate::error::{Error, Result, quoted};
 use crate::os::{self, Interned, PerProcess};
@@ -95,21 +95,20 @@ impl Tracker {
         if !(1..=LONGEST_NAME).contains(&name.len()) {
             return Err(Error::Invalid(format!("a tracker's name must have 1 to {LONGEST_NAME} bytes")));
         }
-        let region_name =
-            RegionName::new(name, &policy, client.map_or(&[], |client| client.address().identity()), keys);
-        let counters = Counters::open(segment, &region_name.0, policy, keys)?;
-        let remote = client.map(|client| {
-            Ok::<_, Error>(RemoteScores {
+        let address = client.map_or(&[][..], |client| client.address().identity());
+        let region_name = registry::region_name(name, &policy, address, keys);
+        let counters = Counters::open(segment, &region_name, policy, keys)?;
+        let view_name = [&region_name[..], &policy.threshold.to_le_bytes()].concat();
+        let remote = match client {
+            Some(client) => Some(RemoteScores {
                 fleet: Fleet::new(client, name, policy, keys),
-                outbox: segment.region("tracker's outbox", &region_name.0)?,
-                view: segment.region(
-                    "tracker's view",
-                    &[&region_name.0[..], &policy.threshold.to_le_bytes()].concat(),
-                )?,
-            })
-        });
-        let (remote, flushes) = (remote.transpose()?, segment.region("tracker's flushes", &region_name.0)?);
-        registry::add(segment, &region_name, &policy, keys);
+                outbox: segment.region("tracker's outbox", &region_name)?,
+                view: segment.region("tracker's view", &view_name)?,
+            }),
+            None => None,
+        };
+        let flushes = segment.region("tracker's flushes", &region_name)?;
+        registry::add(segment, &region_name, &policy, keys)?;
         Ok(Self { counters, in_process: PerProcess::new(), name: name.to_vec(), policy, flushes, remote })
     }
 

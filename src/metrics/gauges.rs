@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-use super::Registry;
+use super::registry::{Registry, count_drop};
 use crate::clock::Millis;
 use crate::error::{Error, Result};
 use crate::shared_struct;
@@ -41,10 +41,14 @@ impl Gauges {
         }
         let gauges = Self::of(segment)?;
         let expired = || (0..MOST_GAUGES).find(|slot| !gauges.is_live(*slot, now));
-        SERIES.upsert(segment, &series, [&series], expired, |slot, _| {
+        let store = |slot: usize, _| {
             gauges.values[slot].store(gauge.value.to_bits(), Relaxed);
             gauges.expiries[slot].store(now.saturating_add(life), Release);
-        })
+        };
+        if !SERIES.upsert(segment, &series, [&series], expired, store)? {
+            count_drop(segment);
+        }
+        Ok(())
     }
 
     /// In the order of their names and labels.

@@ -21,6 +21,8 @@ shared_struct! {
         count: AtomicU64,
         /// The hash of each member's id. Zero while its fields are being written.
         hashes: [AtomicU64; MOST_SLOTS],
+        /// How often each slot has been written, so that a reader can tell that it changed.
+        versions: [AtomicU64; MOST_SLOTS],
         /// Where each slot starts in `words`, and then where the last one ends.
         starts: [AtomicU64; MOST_SLOTS + 1],
         /// Each field is its length, then its bytes.
@@ -34,7 +36,9 @@ pub struct Registry<const N: usize, const SLOTS: usize = MOST_SLOTS, const ROOM:
 impl<const N: usize, const SLOTS: usize, const ROOM: usize> Registry<N, SLOTS, ROOM> {
     /// Adds a member for good, unless one has this `id`. What finds no room still works, so this never fails.
     pub fn list(&self, segment: &Segment, id: &[u8], fields: [&[u8]; N]) {
-        if self.find(segment, id).is_none() && self.upsert(segment, id, fields, || None, |_, _| ()).is_err() {
+        if self.find(segment, id).is_none()
+            && self.upsert(segment, id, fields, || None, |_, _| ()) != Ok(true)
+        {
             count_drop(segment);
         }
     }
@@ -46,7 +50,7 @@ impl<const N: usize, const SLOTS: usize, const ROOM: usize> Registry<N, SLOTS, R
 
     /// Calls `update`, under the lock, with the member's slot and whether the member is new.
     ///
-    /// In a full registry a new member takes the slot that `evict` names, or is dropped and counted.
+    /// In a full registry a new member takes the slot that `evict` names. False if it finds no room.
     pub fn upsert(
         &self,
         segment: &Segment,
@@ -54,39 +58,39 @@ impl<const N: usize, const SLOTS: usize, const ROOM: usize> Registry<N, SLOTS, R
         fields: [&[u8]; N],
         evict: impl FnOnce() -> Option<usize>,
         update: impl FnOnce(usize, bool),
-    ) -> Result<()> {
+    ) -> Result<bool> {
         let (members, hash) = (self.members(segment)?, hash(id));
         let _guard = members.lock.lock(|| ())?;
         if let Some(slot) = members.find(hash) {
             update(slot, false);
-            return Ok(());
+            return Ok(true);
         }
         let count = members.count.load(Relaxed) as usize;
         let fields = fields.map(|field| if ROOM > 0 { &field[..field.len().min(ROOM)] } else { field });
         let length = fields.iter().map(|field| 1 + field.len().max(ROOM).div_ceil(8)).sum::<usize>();
-        let slot = if count < SLOTS { Some(count) } else { evict() };
-        let Some(slot) = slot.filter(|slot| members.start(*slot) + length <= WORDS) else {
-            count_drop(segment);
-            return Ok(());
-        };
+        // A writer that died has left its slot with a hash of zero.
+        let slot = members.find(0).or((count < SLOTS).then_some(count)).or_else(evict);
+        let Some(slot) = slot.filter(|slot| members.start(*slot) + length <= WORDS) else { return Ok(false) };
         members.hashes[slot].store(0, Relaxed);
+        members.versions[slot].fetch_add(1, Release);
         fence(Release);
         members.write(slot, &fields);
         members.starts[slot + 1].store((members.start(slot) + length) as u64, Relaxed);
         update(slot, true);
         members.hashes[slot].store(hash, Release);
         members.count.fetch_max(slot as u64 + 1, Release);
-        Ok(())
+        Ok(true)
     }
 
     /// Each member's fields, and what `read` makes of its slot.
     pub fn read<T>(&self, segment: &Segment, read: impl Fn(usize) -> T) -> Result<Vec<([Vec<u8>; N], T)>> {
         let members = self.members(segment)?;
         let unless_replaced = |slot: usize| {
-            let hash = members.hashes[slot].load(Acquire);
+            let version = members.versions[slot].load(Acquire);
+            let is_whole = members.hashes[slot].load(Acquire) != 0;
             let member = (members.fields(slot), read(slot));
             fence(Acquire);
-            (hash != 0 && members.hashes[slot].load(Relaxed) == hash).then_some(member)
+            (is_whole && members.versions[slot].load(Relaxed) == version).then_some(member)
         };
         Ok((0..members.count.load(Acquire) as usize).filter_map(unless_replaced).collect())
     }
@@ -139,7 +143,7 @@ fn drops(segment: &Segment) -> Result<&'static AtomicU64> {
     segment.region("dropped series", b"")
 }
 
-fn count_drop(segment: &Segment) {
+pub(super) fn count_drop(segment: &Segment) {
     let _ = drops(segment).map(|drops| drops.fetch_add(1, Relaxed));
 }
 
@@ -150,6 +154,8 @@ pub fn dropped(segment: &Segment) -> Result<u64> {
 
 #[cfg(test)]
 mod tests {
+    use std::panic::{AssertUnwindSafe, catch_unwind};
+
     use super::*;
 
     #[test]
@@ -181,5 +187,23 @@ mod tests {
         );
         assert_eq!(registry.records(segment).unwrap(), [[vec![7; 64]], [b"b".to_vec()]]);
         assert_eq!((registry.find(segment, b"a"), registry.find(segment, b"b")), (None, Some(1)));
+    }
+
+    #[test]
+    fn a_reader_skips_a_slot_that_went_to_another_member_and_back() {
+        let (segment, registry) = (Segment::anonymous(0).unwrap(), Registry::<1, 1, 8>("test"));
+        let upsert = |name: &[u8]| registry.upsert(segment, name, [name], || Some(0), |_, _| ()).unwrap();
+        upsert(b"a");
+        assert_eq!(registry.read(segment, |_| [b"b", b"a"].map(|name| upsert(name))).unwrap(), []);
+    }
+
+    #[test]
+    fn a_slot_whose_writer_died_is_used_again() {
+        let (segment, registry) = (Segment::anonymous(0).unwrap(), Registry::<1, 1, 8>("test"));
+        registry.list(segment, b"a", [b"a"]);
+        let die = || registry.upsert(segment, b"b", [b"b"], || Some(0), |_, _| panic!("the writer dies"));
+        assert!(catch_unwind(AssertUnwindSafe(die)).is_err());
+        registry.list(segment, b"c", [b"c"]);
+        assert_eq!(registry.records(segment).unwrap(), [[b"c"]]);
     }
 }

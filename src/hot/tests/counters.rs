@@ -136,3 +136,13 @@ fn a_host_lists_its_trackers_with_rates() {
     assert_eq!((&summary.name[..], summary.policy), (&b"pages"[..], policy));
     assert_eq!(summary.rates, [crate::hot::ranking::Ranked { key: b"home".to_vec(), score: 2.0 }]);
 }
+
+#[test]
+fn trackers_past_the_limit_are_not_dropped_series() {
+    let segment = segment();
+    let policy = Policy { scoring: Scoring::Frequency { window: 1_000 }, threshold: 5.0 };
+    for number in 0..300_u32 {
+        crate::hot::registry::add(segment, &number.to_le_bytes(), &policy, 100).unwrap();
+    }
+    assert_eq!(crate::metrics::dropped(segment), Ok(0));
+}
