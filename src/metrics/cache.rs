@@ -3,12 +3,15 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
+use serde_json::{Value, json};
+
 use super::events::{Counter, Read};
 use super::histogram::Histogram;
+use super::label::label;
 use super::reads::{ReadCounter, StripeOwners, Stripes};
+use super::registry::Registry;
 use super::top_keys::TopKeys;
-use super::warming::Warming;
-use super::{Distribution, Registry, TopKey, WarmRun, WarmingStatus};
+use super::warming::{WarmRun, Warming};
 use crate::clock::{self, Millis};
 use crate::error::Result;
 use crate::shared_struct;
@@ -41,15 +44,11 @@ shared_struct! {
 }
 
 pub struct CacheMetrics {
-    shared: &'static CacheCounters,
-    owners: &'static StripeOwners,
-}
-
-pub struct ListedCache {
     /// The address's identity. Empty if it has none.
     pub address: Vec<u8>,
-    pub prefix: Vec<u8>,
-    pub metrics: CacheMetrics,
+    prefix: Vec<u8>,
+    shared: &'static CacheCounters,
+    owners: &'static StripeOwners,
 }
 
 impl CacheMetrics {
@@ -59,21 +58,19 @@ impl CacheMetrics {
         Ok(Box::leak(Box::new(metrics)))
     }
 
-    /// Every cache that a process of this host has made.
-    pub fn all(segment: &'static Segment) -> Result<Vec<ListedCache>> {
-        let listed = |[address, prefix]: [Vec<u8>; 2]| {
-            Ok(ListedCache { metrics: Self::find(segment, &address, &prefix)?, address, prefix })
-        };
-        CACHES.records(segment)?.into_iter().map(listed).collect()
+    /// Those of every cache that a process of this host has made.
+    pub fn all(segment: &'static Segment) -> Result<Vec<Self>> {
+        CACHES
+            .records(segment)?
+            .iter()
+            .map(|[address, prefix]| Self::find(segment, address, prefix))
+            .collect()
     }
 
     fn find(segment: &'static Segment, address: &[u8], prefix: &[u8]) -> Result<Self> {
         let shared = segment.region("cache metrics", &name_of(address, prefix))?;
-        Ok(Self { shared, owners: segment.region("stripe owners", b"")? })
-    }
-
-    pub fn read_counter(&self) -> ReadCounter {
-        ReadCounter::over(&self.shared.reads, self.owners)
+        let owners = segment.region("stripe owners", b"")?;
+        Ok(Self { address: address.to_vec(), prefix: prefix.to_vec(), shared, owners })
     }
 
     /// One call of a loader. A batch goes by its first key.
@@ -92,27 +89,6 @@ impl CacheMetrics {
         self.shared.warming.begin(expected)
     }
 
-    pub fn load_seconds(&self) -> Distribution {
-        self.shared.load_micros.read(&LOAD_MICROS, 1e6)
-    }
-
-    pub fn value_bytes(&self) -> Distribution {
-        self.shared.value_bytes.read(&VALUE_BYTES, 1.0)
-    }
-
-    /// In microseconds.
-    pub fn slowest_loads(&self) -> Vec<TopKey> {
-        self.shared.slowest_loads.read(clock::now())
-    }
-
-    pub fn largest_values(&self) -> Vec<TopKey> {
-        self.shared.largest_values.read(clock::now())
-    }
-
-    pub fn warming(&self) -> WarmingStatus {
-        self.shared.warming.read()
-    }
-
     pub fn count(&self, counter: Counter, events: usize) {
         if events > 0 {
             self.shared.counters[counter as usize].fetch_add(events as u64, Relaxed);
@@ -129,11 +105,29 @@ impl CacheMetrics {
         let totals = [("hits", hits.iter().sum())].into_iter().chain(Read::NAMES.into_iter().zip(reads));
         totals.chain(Counter::NAMES.into_iter().zip(counters)).collect()
     }
+
+    /// This cache's entry in the host's snapshot.
+    pub fn to_json(&self, address_label: &str) -> Value {
+        let slow = self.shared.slowest_loads.read(clock::now()).into_iter();
+        let slow = slow.map(|load| json!({ "key": load.label, "seconds": load.weight as f64 / 1e6 }));
+        let large = self.shared.largest_values.read(clock::now()).into_iter();
+        let large = large.map(|value| json!({ "key": value.label, "bytes": value.weight }));
+        json!({
+            "address": address_label,
+            "prefix": label(&self.prefix),
+            "counts": Value::from_iter(self.totals()),
+            "load_seconds": self.shared.load_micros.read(&LOAD_MICROS, 1e6).to_json(),
+            "value_bytes": self.shared.value_bytes.read(&VALUE_BYTES, 1.0).to_json(),
+            "slowest_loads": slow.collect::<Value>(),
+            "largest_keys": large.collect::<Value>(),
+            "warming": self.shared.warming.to_json(),
+        })
+    }
 }
 
 impl ReadCounter {
     pub fn new(metrics: &CacheMetrics) -> Self {
-        metrics.read_counter()
+        Self::over(&metrics.shared.reads, metrics.owners)
     }
 }
 

@@ -3,6 +3,8 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
+use serde_json::{Value, json};
+
 use crate::shared_struct;
 
 const MOST_BOUNDS: usize = 17;
@@ -20,6 +22,12 @@ pub struct Distribution {
     /// Not cumulative, and one more than the bounds.
     pub counts: Vec<u64>,
     pub sum: f64,
+}
+
+impl Distribution {
+    pub fn to_json(&self) -> Value {
+        json!({ "bounds": self.bounds, "counts": self.counts, "sum": self.sum })
+    }
 }
 
 impl Histogram {

@@ -10,7 +10,7 @@ mod registry;
 mod top_keys;
 mod warming;
 
-pub use cache::{CacheMetrics, ListedCache};
+pub use cache::CacheMetrics;
 pub use events::{Counter, Read};
 pub use gauges::{Gauge, Gauges};
 pub use histogram::{Distribution, Histogram};
@@ -18,4 +18,4 @@ pub use label::{label, whole_label};
 pub use reads::ReadCounter;
 pub use registry::{Registry, dropped};
 pub use top_keys::{TopKey, TopKeys};
-pub use warming::{KEY_OUTCOMES, WarmRun, WarmingStatus};
+pub use warming::{KEY_OUTCOMES, WarmRun};

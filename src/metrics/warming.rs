@@ -3,8 +3,9 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::clock::{self, Millis};
-use crate::shared_struct;
+use serde_json::{Value, json};
+
+use crate::{clock, shared_struct};
 
 pub const KEY_OUTCOMES: [&str; 5] = ["warmed", "absent", "skipped", "unmatched", "failed"];
 
@@ -14,27 +15,16 @@ type Keys = [u64; KEY_OUTCOMES.len()];
 shared_struct! {
     pub(super) struct Warming {
         started: AtomicU64,
+        /// Runs that reached their end with no key failed.
         succeeded: AtomicU64,
         failed: AtomicU64,
         keys: [AtomicU64; KEY_OUTCOMES.len()],
+        /// Milliseconds since 1970. Zero if there was none.
         last_success: AtomicU64,
+        /// The keys of the run that started last: how many it was given (zero if unknown), and has dealt with.
         expected: AtomicU64,
         done: AtomicU64,
     }
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct WarmingStatus {
-    pub started: u64,
-    /// Runs that reached their end with no key failed.
-    pub succeeded: u64,
-    pub failed: u64,
-    pub keys: Keys,
-    /// Milliseconds since 1970.
-    pub last_success: Option<Millis>,
-    /// The keys of the run that started last: how many it was given, if known, and has dealt with.
-    pub expected: Option<u64>,
-    pub done: u64,
 }
 
 /// One run. It has failed if it is dropped unfinished.
@@ -53,17 +43,19 @@ impl Warming {
         WarmRun { warming: self, number, counted: Keys::default(), has_succeeded: false }
     }
 
-    pub fn read(&self) -> WarmingStatus {
-        let unless_zero = |figure: &AtomicU64| Some(figure.load(Relaxed)).filter(|figure| *figure > 0);
-        WarmingStatus {
-            started: self.started.load(Relaxed),
-            succeeded: self.succeeded.load(Relaxed),
-            failed: self.failed.load(Relaxed),
-            keys: self.keys.each_ref().map(|count| count.load(Relaxed)),
-            last_success: unless_zero(&self.last_success),
-            expected: unless_zero(&self.expected),
-            done: self.done.load(Relaxed),
-        }
+    /// For the host's snapshot. `None` before the first run.
+    pub fn to_json(&self) -> Option<Value> {
+        let unless_zero = |number: &AtomicU64| Some(number.load(Relaxed)).filter(|number| *number > 0);
+        let keys = KEY_OUTCOMES.into_iter().zip(self.keys.iter().map(|count| count.load(Relaxed)));
+        Some(json!({
+            "started": unless_zero(&self.started)?,
+            "succeeded": self.succeeded.load(Relaxed),
+            "failed": self.failed.load(Relaxed),
+            "keys": Value::from_iter(keys),
+            "last_success": unless_zero(&self.last_success).map(clock::to_seconds),
+            "expected": unless_zero(&self.expected),
+            "done": self.done.load(Relaxed),
+        }))
     }
 }
 

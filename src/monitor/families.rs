@@ -1,23 +1,16 @@
-//! Which figure of the snapshot becomes which Prometheus metric.
+//! Which field of the snapshot becomes which Prometheus metric.
 
 use crate::error::{Error, Result, quoted};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
-    Counter,
-    Gauge,
-    Histogram,
-}
 
 /// Where a family's rows are: the lists to descend through, each with its items' labels. A label is a name,
 /// and the field with its value.
 pub type Rows = &'static [(&'static str, &'static [(&'static str, &'static str)])];
 
-/// How a row gives samples. Figures are named by JSON pointers, and one that is missing gives none.
+/// How a row gives samples. Fields are named by JSON pointers, and one that is missing gives none.
 #[derive(Clone, Copy)]
 pub enum Samples {
     One(&'static str),
-    /// A label, and the figure for each of its values.
+    /// A label, and the field for each of its values.
     Split(&'static str, &'static [(&'static str, &'static str)]),
     /// A label, the text that picks one of its values, and the values. The one picked is 1.
     State(&'static str, &'static str, &'static [&'static str]),
@@ -26,7 +19,8 @@ pub enum Samples {
 pub struct Family {
     /// After `preheat_`.
     pub name: &'static str,
-    pub kind: Kind,
+    /// Prometheus's `TYPE`.
+    pub kind: &'static str,
     pub rows: Rows,
     pub samples: Samples,
     pub help: &'static str,
@@ -69,74 +63,74 @@ macro_rules! families {
     ($($kind:ident $name:ident: $rows:ident $samples:tt, $help:literal;)*) => {
         pub const FAMILIES: &[Family] = &[$(Family {
             name: stringify!($name),
-            kind: Kind::$kind,
+            kind: stringify!($kind),
             rows: $rows,
             samples: families!(@ $samples),
             help: $help,
         }),*];
     };
-    (@ $figure:literal) => { Samples::One($figure) };
+    (@ $field:literal) => { Samples::One($field) };
     (@ $samples:ident) => { $samples };
 }
 
 families! {
-    Counter hits_total: CACHES LEVELS, "Reads that were answered, by the level that had the entry.";
-    Counter misses_total: CACHES "/counts/misses", "Reads that found no entry.";
-    Counter null_hits_total: CACHES "/counts/null_hits", "Hits on a remembered null.";
-    Counter stale_serves_total: CACHES "/counts/stale_serves", "Values served past their TTL.";
-    Counter outage_serves_total: CACHES "/counts/outage_serves", "Values served because Redis was unreachable.";
-    Counter filter_rejections_total: CACHES "/counts/filter_rejections", "Reads that the Bloom filter ruled out.";
-    Counter loads_total: CACHES "/counts/loads", "Calls of a loader, for one key or a batch.";
-    Counter load_errors_total: CACHES "/counts/load_errors", "Calls of a loader that failed.";
-    Counter loads_shed_total: CACHES "/counts/loads_shed", "Loads that maxLoadsPerSecond turned away.";
-    Counter lease_waits_total: CACHES "/counts/lease_waits", "Calls that waited for another caller's load.";
-    Counter lease_takeovers_total: CACHES "/counts/lease_takeovers", "Loads taken over after lockTtl.";
-    Counter refused_writes_total: CACHES "/counts/refused_writes", "Loaded values that a newer change beat.";
-    Counter writes_total: CACHES "/counts/writes", "Keys written or deleted, and tags invalidated.";
-    Counter store_errors_total: CACHES "/counts/errors", "Failures of Redis or shared memory.";
-    Histogram load_duration_seconds: CACHES "/load_seconds", "How long loaders take.";
-    Histogram value_size_bytes: CACHES "/value_bytes", "Sizes of the values written, as they are stored.";
-    Gauge slow_load_seconds: LOADS "/seconds", "The slowest loads of the last ten minutes.";
-    Gauge large_value_bytes: VALUES "/bytes", "The largest values written in the last hour.";
+    counter hits_total: CACHES LEVELS, "Reads that were answered, by the level that had the entry.";
+    counter misses_total: CACHES "/counts/misses", "Reads that found no entry.";
+    counter null_hits_total: CACHES "/counts/null_hits", "Hits on a remembered null.";
+    counter stale_serves_total: CACHES "/counts/stale_serves", "Values served past their TTL.";
+    counter outage_serves_total: CACHES "/counts/outage_serves", "Values served because Redis was unreachable.";
+    counter filter_rejections_total: CACHES "/counts/filter_rejections", "Reads that the Bloom filter ruled out.";
+    counter loads_total: CACHES "/counts/loads", "Calls of a loader, for one key or a batch.";
+    counter load_errors_total: CACHES "/counts/load_errors", "Calls of a loader that failed.";
+    counter loads_shed_total: CACHES "/counts/loads_shed", "Loads that maxLoadsPerSecond turned away.";
+    counter lease_waits_total: CACHES "/counts/lease_waits", "Calls that waited for another caller's load.";
+    counter lease_takeovers_total: CACHES "/counts/lease_takeovers", "Loads taken over after lockTtl.";
+    counter refused_writes_total: CACHES "/counts/refused_writes", "Loaded values that a newer change beat.";
+    counter writes_total: CACHES "/counts/writes", "Keys written or deleted, and tags invalidated.";
+    counter store_errors_total: CACHES "/counts/errors", "Failures of Redis or shared memory.";
+    histogram load_duration_seconds: CACHES "/load_seconds", "How long loaders take.";
+    histogram value_size_bytes: CACHES "/value_bytes", "Sizes of the values written, as they are stored.";
+    gauge slow_load_seconds: LOADS "/seconds", "The slowest loads of the last ten minutes.";
+    gauge large_value_bytes: VALUES "/bytes", "The largest values written in the last hour.";
 
-    Counter warm_runs_started_total: CACHES "/warming/started", "Warm runs that have started.";
-    Counter warm_runs_total: CACHES RUNS, "Warm runs that have ended. One failed key fails a run.";
-    Counter warm_keys_total: CACHES WARMED, "Keys that warm runs have dealt with.";
-    Gauge warm_expected_keys: CACHES "/warming/expected", "Keys given to the latest warm run, if known.";
-    Gauge warm_done_keys: CACHES "/warming/done", "Keys that the latest warm run has dealt with.";
-    Gauge warm_last_success_timestamp_seconds: CACHES "/warming/last_success", "When a warm run last succeeded.";
+    counter warm_runs_started_total: CACHES "/warming/started", "Warm runs that have started.";
+    counter warm_runs_total: CACHES RUNS, "Warm runs that have ended. One failed key fails a run.";
+    counter warm_keys_total: CACHES WARMED, "Keys that warm runs have dealt with.";
+    gauge warm_expected_keys: CACHES "/warming/expected", "Keys given to the latest warm run, if known.";
+    gauge warm_done_keys: CACHES "/warming/done", "Keys that the latest warm run has dealt with.";
+    gauge warm_last_success_timestamp_seconds: CACHES "/warming/last_success", "When a warm run last succeeded.";
 
-    Histogram redis_call_duration_seconds: ADDRESSES "/call_seconds", "How long round trips to Redis take.";
-    Gauge redis_slow_call_seconds: CALLS "/seconds", "The slowest round trips of the last ten minutes.";
-    Gauge replay_keys: ADDRESSES "/replay_depth", "Failed writes that wait to be replayed as deletes.";
-    Counter replay_overflows_total: ADDRESSES "/replay_overflows", "Failed writes that will not be replayed.";
-    Gauge listener_mode: ADDRESSES MODES, "1 for the way in which the host hears of changes.";
-    Gauge listener_heartbeat_age_seconds: ADDRESSES "/listener/heartbeat_age", "Time since Redis answered the listener.";
-    Counter listener_gaps_total: ADDRESSES "/listener/gaps", "Times that all local entries were invalidated.";
-    Counter listener_handovers_total: ADDRESSES "/listener/handovers", "Times that listening passed to another process.";
-    Counter listener_invalidations_total: ADDRESSES "/listener/invalidations", "Changed keys that the listener heard of.";
-    Gauge breaker_open: NODES "/open", "1 while calls to the node fail at once.";
-    Counter breaker_openings_total: NODES "/times_opened", "Times that the node's breaker opened.";
-    Counter breaker_failures_total: NODES "/failures", "Exchanges with the node that got no answer.";
-    Counter breaker_rejections_total: NODES "/rejections", "Calls that an open breaker turned away.";
+    histogram redis_call_duration_seconds: ADDRESSES "/call_seconds", "How long round trips to Redis take.";
+    gauge redis_slow_call_seconds: CALLS "/seconds", "The slowest round trips of the last ten minutes.";
+    gauge replay_keys: ADDRESSES "/replay_depth", "Failed writes that wait to be replayed as deletes.";
+    counter replay_overflows_total: ADDRESSES "/replay_overflows", "Failed writes that will not be replayed.";
+    gauge listener_mode: ADDRESSES MODES, "1 for the way in which the host hears of changes.";
+    gauge listener_heartbeat_age_seconds: ADDRESSES "/listener/heartbeat_age", "Time since Redis answered the listener.";
+    counter listener_gaps_total: ADDRESSES "/listener/gaps", "Times that all local entries were invalidated.";
+    counter listener_handovers_total: ADDRESSES "/listener/handovers", "Times that listening passed to another process.";
+    counter listener_invalidations_total: ADDRESSES "/listener/invalidations", "Changed keys that the listener heard of.";
+    gauge breaker_open: NODES "/open", "1 while calls to the node fail at once.";
+    counter breaker_openings_total: NODES "/times_opened", "Times that the node's breaker opened.";
+    counter breaker_failures_total: NODES "/failures", "Exchanges with the node that got no answer.";
+    counter breaker_rejections_total: NODES "/rejections", "Calls that an open breaker turned away.";
 
-    Gauge shared_memory_used_bytes: HOST "/memory/used", "Shared memory that entries take.";
-    Gauge shared_memory_capacity_bytes: HOST "/memory/capacity", "Shared memory that entries may take.";
-    Gauge shared_memory_entries: HOST "/memory/entries", "Entries in shared memory.";
-    Counter shared_memory_evictions_total: HOST "/memory/evictions", "Entries evicted to make room.";
-    Counter shared_memory_repairs_total: HOST "/memory/repairs", "Repairs after a writer was killed.";
-    Gauge image_used_bytes: HOST "/memory/image_used", "Shared memory that images of decoded values take.";
-    Gauge image_capacity_bytes: HOST "/memory/image_capacity", "Shared memory that images may take.";
-    Gauge image_entries: HOST "/memory/image_entries", "Images in shared memory.";
-    Counter image_evictions_total: HOST "/memory/image_evictions", "Images evicted to make room.";
-    Gauge segment_used_bytes: HOST "/memory/segment_used", "Bytes given to entries, trackers, filters and counters.";
-    Gauge segment_capacity_bytes: HOST "/memory/segment_capacity", "Bytes that can be given to them.";
-    Counter dropped_series_total: HOST "/dropped", "Times that a cache, node or gauge found no room to be listed.";
+    gauge shared_memory_used_bytes: HOST "/memory/used", "Shared memory that entries take.";
+    gauge shared_memory_capacity_bytes: HOST "/memory/capacity", "Shared memory that entries may take.";
+    gauge shared_memory_entries: HOST "/memory/entries", "Entries in shared memory.";
+    counter shared_memory_evictions_total: HOST "/memory/evictions", "Entries evicted to make room.";
+    counter shared_memory_repairs_total: HOST "/memory/repairs", "Repairs after a writer was killed.";
+    gauge image_used_bytes: HOST "/memory/image_used", "Shared memory that images of decoded values take.";
+    gauge image_capacity_bytes: HOST "/memory/image_capacity", "Shared memory that images may take.";
+    gauge image_entries: HOST "/memory/image_entries", "Images in shared memory.";
+    counter image_evictions_total: HOST "/memory/image_evictions", "Images evicted to make room.";
+    gauge segment_used_bytes: HOST "/memory/segment_used", "Bytes given to entries, trackers, filters and counters.";
+    gauge segment_capacity_bytes: HOST "/memory/segment_capacity", "Bytes that can be given to them.";
+    counter dropped_series_total: HOST "/dropped", "Times that a cache, node or gauge found no room to be listed.";
 
-    Gauge hot_key_accesses_per_second: HOT_KEYS "/rate", "This host's most accessed keys, over their tracker's span.";
-    Gauge stock_units: SALES UNITS, "A sale's units, as Redis last told this host.";
-    Gauge stock_loaded_units: SALES "/loaded", "The units that a sale was given.";
-    Gauge stock_age_seconds: SALES "/age", "Time since Redis told this host of the sale's units.";
+    gauge hot_key_accesses_per_second: HOT_KEYS "/rate", "This host's most accessed keys, over their tracker's span.";
+    gauge stock_units: SALES UNITS, "A sale's units, as Redis last told this host.";
+    gauge stock_loaded_units: SALES "/loaded", "The units that a sale was given.";
+    gauge stock_age_seconds: SALES "/age", "Time since Redis told this host of the sale's units.";
 }
 
 /// Prometheus keeps these for counters and histograms.

@@ -19,7 +19,7 @@ const KEY: &[u8] = b"preheat-hosts:1:figures";
 const LIFE: Millis = 10_000;
 const MOST_HOSTS: usize = 1_000;
 const LARGEST_DOCUMENT: usize = 32 << 10;
-/// A host whose caches have counted nothing for this long falls silent.
+/// A host whose caches have counted nothing for this long stops publishing.
 const IDLE: Millis = 600_000;
 /// Ranking the hot keys costs more than all the rest.
 const HOT_KEYS_LIFE: Millis = 2_500;
@@ -41,7 +41,7 @@ impl Publisher {
 
     pub fn tick(&mut self, client: &Client) {
         let now = clock::now();
-        // An outage is logged by those whom it hurts.
+        // Only a refusal is logged here: the caches report an outage themselves.
         if now >= self.paused_until
             && let Err(cause @ Error::Refused(_)) = self.publish(client, now)
         {
@@ -58,7 +58,7 @@ impl Publisher {
     fn publish(&mut self, client: &Client, now: Millis) -> Result<()> {
         let (segment, address) = (client.segment(), client.address().identity());
         let caches = CacheMetrics::all(segment)?.into_iter().filter(|cache| cache.address == address);
-        let activity = caches.flat_map(|cache| cache.metrics.totals()).map(|(_, count)| count).sum();
+        let activity = caches.flat_map(|cache| cache.totals()).map(|(_, count)| count).sum();
         if activity != self.activity.0 {
             self.activity = (activity, now + IDLE);
         }

@@ -1,4 +1,4 @@
-//! Gathers a host's figures, and shows them to Prometheus, to the fleet and to the health check.
+//! Gathers a host's metrics, and shows them to Prometheus, to the fleet and to the health check.
 //!
 //! Everything starts from one JSON document, the `snapshot`, in which all text has been escaped.
 

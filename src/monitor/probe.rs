@@ -13,7 +13,7 @@ use crate::metrics::{label, whole_label};
 use crate::os;
 use crate::remote::{Batch, Client, Node, Replies, Reply, Retry, Script};
 
-static NOTHING: Script = Script::new(Retry::Safe, "return 1");
+static NO_OP: Script = Script::new(Retry::Safe, "return 1");
 
 const INFO_FIELDS: [&str; 7] = [
     "redis_version",
@@ -69,7 +69,7 @@ fn message(error: &Error) -> String {
     whole_label(error.to_string().as_bytes())
 }
 
-/// Tries each command that a cache sends or scripts, on a key of its own that soon expires.
+/// Tries each command that a cache sends, directly or in a script, on a key of its own that soon expires.
 fn refused_commands(client: &Client, prefix: &[u8]) -> Map<String, Value> {
     let key = &[prefix, format!("\0doctor:{:016x}", os::random()).as_bytes()].concat()[..];
     let commands: [&[&[u8]]; 13] = [
@@ -90,7 +90,7 @@ fn refused_commands(client: &Client, prefix: &[u8]) -> Map<String, Value> {
     ];
     let mut batch = Batch::new();
     commands.iter().for_each(|command| _ = batch.command(key, Retry::Safe, command));
-    batch.script(&NOTHING, &[key], &[]);
+    batch.script(&NO_OP, &[key], &[]);
     let names = commands.iter().map(|command| label(command[0])).chain(["EVALSHA".to_owned()]);
     let refusal = |(name, reply): (String, Result<Reply>)| match reply {
         Err(Error::Refused(cause)) if !cause.contains("not an integer") => {
@@ -111,7 +111,7 @@ impl Server<'_> {
         self.client.run_on(&self.node, &Batch::keyless(command))
     }
 
-    /// The best of a few, of which the first has to connect. Any answer will do, but for a login's.
+    /// The fastest of a few pings. `NOPERM` counts as an answer, but a failed login does not.
     fn ping(&self) -> Result<Value> {
         let mut connection = self.client.dedicated(&self.node)?;
         let mut best = f64::INFINITY;

@@ -4,7 +4,7 @@ use std::fmt::{Display, Write};
 
 use serde_json::Value;
 
-use super::families::{FAMILIES, Family, Kind, Rows, Samples};
+use super::families::{FAMILIES, Family, Rows, Samples};
 
 /// `name="value"` pairs, each followed by a comma.
 #[derive(Clone, Default)]
@@ -19,7 +19,7 @@ struct Page {
 
 pub fn exposition(snapshot: &Value) -> String {
     let mut page = Page::default();
-    page.begin("build_info", Kind::Gauge, "The release of the extension.");
+    page.begin("build_info", "gauge", "The release of the extension.");
     page.sample("build_info", &Labels::default().with("version", text(&snapshot["host"]["release"])), 1);
     for family in FAMILIES {
         page.begin(family.name, family.kind, family.help);
@@ -29,12 +29,12 @@ pub fn exposition(snapshot: &Value) -> String {
     }
     for gauges in items(&snapshot["gauges"]).chunk_by(|one, other| one["name"] == other["name"]) {
         let name = text(&gauges[0]["name"]);
-        page.begin(name, Kind::Gauge, "Reported by the application.");
+        page.begin(name, "gauge", "Reported by the application.");
         for gauge in gauges {
             let labels = gauge["labels"].as_object().into_iter().flatten();
             let labels =
                 labels.fold(Labels::default(), |labels, (name, value)| labels.with(name, text(value)));
-            page.figure(name, &labels, &gauge["value"]);
+            page.field(name, &labels, &gauge["value"]);
         }
     }
     page.text
@@ -70,30 +70,22 @@ impl Labels {
 }
 
 impl Page {
-    fn begin(&mut self, name: &str, kind: Kind, help: &str) {
-        let kind = match kind {
-            Kind::Counter => "counter",
-            Kind::Gauge => "gauge",
-            Kind::Histogram => "histogram",
-        };
+    fn begin(&mut self, name: &str, kind: &str, help: &str) {
         self.heading = format!("# HELP preheat_{name} {help}\n# TYPE preheat_{name} {kind}\n");
     }
 
     fn row(&mut self, family: &Family, labels: &Labels, row: &Value) {
         let at = |pointer| row.pointer(pointer).unwrap_or(&Value::Null);
         match family.samples {
-            Samples::One(figure) if family.kind == Kind::Histogram => {
-                self.histogram(family.name, labels, at(figure));
-            }
-            Samples::One(figure) => self.figure(family.name, labels, at(figure)),
-            Samples::Split(label, figures) => {
-                for (value, figure) in figures {
-                    self.figure(family.name, &labels.with(label, value), at(figure));
+            Samples::One(field) => self.field(family.name, labels, at(field)),
+            Samples::Split(label, fields) => {
+                for (value, field) in fields {
+                    self.field(family.name, &labels.with(label, value), at(field));
                 }
             }
-            Samples::State(label, figure, states) => {
-                for state in states.iter().filter(|_| at(figure).is_string()) {
-                    self.sample(family.name, &labels.with(label, state), u8::from(at(figure) == state));
+            Samples::State(label, field, states) => {
+                for state in states.iter().filter(|_| at(field).is_string()) {
+                    self.sample(family.name, &labels.with(label, state), u8::from(at(field) == state));
                 }
             }
         }
@@ -107,14 +99,15 @@ impl Page {
             total += count.as_u64().unwrap_or_default();
             self.sample(&bucket, &labels.with("le", &bound), total);
         }
-        self.figure(&format!("{name}_sum"), labels, &histogram["sum"]);
+        self.field(&format!("{name}_sum"), labels, &histogram["sum"]);
         self.sample(&format!("{name}_count"), labels, total);
     }
 
-    fn figure(&mut self, name: &str, labels: &Labels, figure: &Value) {
-        match figure {
+    fn field(&mut self, name: &str, labels: &Labels, field: &Value) {
+        match field {
             Value::Number(number) => self.sample(name, labels, number),
-            Value::Bool(is_so) => self.sample(name, labels, u8::from(*is_so)),
+            Value::Bool(flag) => self.sample(name, labels, u8::from(*flag)),
+            Value::Object(_) => self.histogram(name, labels, field),
             _ => {}
         }
     }

@@ -1,16 +1,17 @@
 //! All that shared memory knows about this host. It asks nothing of Redis.
 //!
-//! Hosts publish this document, so fields may be added to it but must keep their meaning.
+//! Hosts publish this document, so fields may be added to it but must keep their meaning. That
+//! goes for the parts that the `to_json` methods in `metrics` make, too.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
-use crate::clock::{self, Millis};
+use crate::clock::{self, to_seconds};
 use crate::error::Result;
-use crate::metrics::{self, CacheMetrics, Distribution, Gauges, KEY_OUTCOMES, ListedCache, label};
+use crate::metrics::{self, CacheMetrics, Gauges, label};
 use crate::remote::registry::{self, AddressStatus};
 use crate::remote::{BreakerState, BreakerStatus, SlowCall};
 use crate::shm::images::Images;
@@ -36,17 +37,17 @@ pub(super) fn gather(
 ) -> Result<Value> {
     let mut addresses = registry::addresses(segment)?;
     addresses.retain(|address| only.is_none_or(|only| only == address.identity));
-    let address_of = |listed: &ListedCache| match &listed.address[..] {
+    let address_of = |cache: &CacheMetrics| match &cache.address[..] {
         [] => only.is_none().then_some(NO_ADDRESS),
         identity => addresses.iter().find(|it| it.identity == identity).map(|it| &it.label[..]),
     };
     let caches = CacheMetrics::all(segment)?;
-    let caches = caches.iter().filter_map(|listed| Some(cache(listed, address_of(listed)?)));
+    let caches = caches.iter().filter_map(|cache| Some(cache.to_json(address_of(cache)?)));
     let gauges = Gauges::read(segment, clock::now()).unwrap_or_default().into_iter();
     let gauges = gauges.map(|it| json!({ "name": it.name, "labels": it.labels, "value": it.value }));
     Ok(json!({
         "version": VERSION,
-        "time": seconds(clock::unix_now()),
+        "time": to_seconds(clock::unix_now()),
         "host": host(segment)?,
         "memory": memory(segment, table),
         "caches": caches.collect::<Value>(),
@@ -59,7 +60,7 @@ pub(super) fn gather(
     }))
 }
 
-/// It ranks every key of every tracker.
+/// Costly: it ranks every key of every tracker.
 pub(super) fn hot_keys(segment: &Segment) -> Value {
     // Trackers of one name see the same accesses through different policies.
     let mut rates = BTreeMap::new();
@@ -73,10 +74,6 @@ pub(super) fn hot_keys(segment: &Segment) -> Value {
     rates.sort_by(|one, other| other.1.total_cmp(&one.1));
     let row = |((tracker, key), rate)| json!({ "tracker": tracker, "key": key, "rate": rate });
     rates.into_iter().take(MOST_HOT_KEYS).map(row).collect()
-}
-
-fn seconds(span: Millis) -> f64 {
-    clock::to_seconds(span)
 }
 
 /// The id is the segment's, as one machine can have several.
@@ -110,44 +107,19 @@ fn memory(segment: &Segment, table: &Table) -> Value {
     })
 }
 
-fn cache(ListedCache { prefix, metrics, .. }: &ListedCache, address: &str) -> Value {
-    let slow = metrics.slowest_loads().into_iter();
-    let slow = slow.map(|load| json!({ "key": load.label, "seconds": load.weight as f64 / 1e6 }));
-    let large = metrics.largest_values().into_iter().map(|it| json!({ "key": it.label, "bytes": it.weight }));
-    let warming = metrics.warming();
-    json!({
-        "address": address,
-        "prefix": label(prefix),
-        "counts": object(metrics.totals()),
-        "load_seconds": histogram(metrics.load_seconds()),
-        "value_bytes": histogram(metrics.value_bytes()),
-        "slowest_loads": slow.collect::<Value>(),
-        "largest_keys": large.collect::<Value>(),
-        "warming": (warming.started > 0).then(|| json!({
-            "started": warming.started,
-            "succeeded": warming.succeeded,
-            "failed": warming.failed,
-            "keys": object(KEY_OUTCOMES.into_iter().zip(warming.keys)),
-            "last_success": warming.last_success.map(seconds),
-            "expected": warming.expected,
-            "done": warming.done,
-        })),
-    })
-}
-
 fn address(segment: &Segment, AddressStatus { identity, label, latency }: &AddressStatus) -> Result<Value> {
     let listener = coherence::status_of(segment, identity)?;
     let slow_call = |it: &SlowCall| json!({ "command": it.command, "key": it.key, "seconds": it.seconds });
     Ok(json!({
         "address": label,
-        "call_seconds": histogram(latency.seconds.clone()),
+        "call_seconds": latency.seconds.to_json(),
         "slowest_calls": latency.slowest.iter().map(slow_call).collect::<Value>(),
         "replay_depth": listener.replay_depth,
         "replay_overflows": listener.replay_overflows,
         // A host that keeps nothing locally has no use for a listener.
         "listener": (listener.listener_pid != 0 && listener.is_wanted).then(|| json!({
             "mode": listener.mode.name(),
-            "heartbeat_age": listener.heartbeat_age.map(seconds),
+            "heartbeat_age": listener.heartbeat_age.map(to_seconds),
             "gaps": listener.gaps,
             "handovers": listener.handovers,
             "invalidations": listener.invalidations,
@@ -174,16 +146,8 @@ fn sales(segment: &Segment) -> Value {
             "remaining": total.remaining,
             "held": total.held,
             "confirmed": total.confirmed,
-            "age": seconds(age),
+            "age": to_seconds(age),
         })
     };
     sale::summaries(segment).unwrap_or_default().into_iter().map(row).collect()
-}
-
-fn histogram(Distribution { bounds, counts, sum }: Distribution) -> Value {
-    json!({ "bounds": bounds, "counts": counts, "sum": sum })
-}
-
-fn object(counts: impl IntoIterator<Item = (&'static str, u64)>) -> Map<String, Value> {
-    counts.into_iter().map(|(name, count)| (name.to_owned(), count.into())).collect()
 }
