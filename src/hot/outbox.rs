@@ -10,8 +10,7 @@ use std::sync::atomic::Ordering::{Relaxed, Release};
 use super::counters::{Counters, SHARD_SLOTS, SHARD_TEXT_WORDS};
 use super::policy::Accesses;
 use crate::error::Result;
-use crate::shm::RobustMutex;
-use crate::shm::words;
+use crate::shm::{RobustMutex, words};
 use crate::{clock, os, shared_struct};
 
 /// A count, its time and its key's length.

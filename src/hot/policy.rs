@@ -24,20 +24,13 @@ pub struct Policy {
 }
 
 impl Policy {
-    pub fn kind(&self) -> &'static str {
-        match self.scoring {
-            Scoring::Frequency { .. } => "frequency",
-            Scoring::Decay { .. } => "decay",
-            Scoring::Rate { .. } => "rate",
-        }
-    }
-
     /// Trackers of one name share their counts when this is the same. Only a rate stores anything
     /// that depends on its threshold, so the others can change theirs and keep their history.
     pub(super) fn identity(&self) -> String {
         match self.scoring {
+            Scoring::Frequency { window } => format!("frequency:{window}"),
+            Scoring::Decay { half_life } => format!("decay:{half_life}"),
             Scoring::Rate { window, cool_down } => format!("rate:{window}:{:?}:{cool_down}", self.threshold),
-            _ => format!("{}:{}", self.kind(), self.span()),
         }
     }
 

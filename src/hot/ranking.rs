@@ -1,7 +1,5 @@
 //! Keeping the highest of many scores.
 
-use super::policy::{Heat, Policy};
-
 #[derive(Debug, Clone, PartialEq)]
 pub struct Ranked {
     pub key: Vec<u8>,
@@ -12,15 +10,6 @@ pub struct Ranked {
 pub(super) enum Among {
     All,
     Hot,
-}
-
-impl Among {
-    pub fn includes(self, policy: &Policy, heat: Heat) -> bool {
-        match self {
-            Self::All => heat.accesses > 0.0,
-            Self::Hot => policy.is_hot(heat),
-        }
-    }
 }
 
 pub(super) struct Ranking {

@@ -74,42 +74,28 @@ impl Tracker {
         policy: Policy,
         keys: usize,
     ) -> Result<&'static Self> {
-        let identity = (
-            os::id(segment),
-            client.map(os::id),
-            xxh3_128(name),
-            policy.scoring,
-            policy.threshold.to_bits(),
-            keys,
-        );
-        TRACKERS.get(identity, || Self::open(segment, client, name, policy, keys))
-    }
-
-    fn open(
-        segment: &'static Segment,
-        client: Option<&'static Client>,
-        name: &[u8],
-        policy: Policy,
-        keys: usize,
-    ) -> Result<Self> {
         if !(1..=LONGEST_NAME).contains(&name.len()) {
             return Err(Error::Invalid(format!("a tracker's name must have 1 to {LONGEST_NAME} bytes")));
         }
-        let address = client.map_or(&[][..], |client| client.address().identity());
-        let region_name = registry::region_name(name, &policy, address, keys);
-        let counters = Counters::open(segment, &region_name, policy, keys)?;
-        let view_name = [&region_name[..], &policy.threshold.to_le_bytes()].concat();
-        let remote = match client {
-            Some(client) => Some(RemoteScores {
-                fleet: Fleet::new(client, name, policy, keys),
-                outbox: segment.region("tracker's outbox", &region_name)?,
-                view: segment.region("tracker's view", &view_name)?,
-            }),
-            None => None,
-        };
-        let flushes = segment.region("tracker's flushes", &region_name)?;
-        registry::add(segment, &region_name, &policy, keys)?;
-        Ok(Self { counters, in_process: PerProcess::new(), name: name.to_vec(), policy, flushes, remote })
+        let threshold = policy.threshold.to_bits();
+        let identity = (os::id(segment), client.map(os::id), xxh3_128(name), policy.scoring, threshold, keys);
+        TRACKERS.get(identity, || {
+            let address = client.map_or(&[][..], |client| client.address().identity());
+            let region_name = registry::region_name(name, &policy, address, keys);
+            let counters = Counters::open(segment, &region_name, policy, keys)?;
+            let view_name = [&region_name[..], &policy.threshold.to_le_bytes()].concat();
+            let remote = match client {
+                Some(client) => Some(RemoteScores {
+                    fleet: Fleet::new(client, name, policy, keys),
+                    outbox: segment.region("tracker's outbox", &region_name)?,
+                    view: segment.region("tracker's view", &view_name)?,
+                }),
+                None => None,
+            };
+            let flushes = segment.region("tracker's flushes", &region_name)?;
+            registry::add(segment, &region_name, &policy, keys)?;
+            Ok(Self { counters, in_process: PerProcess::new(), name: name.to_vec(), policy, flushes, remote })
+        })
     }
 
     /// Never waits. A key that is empty or longer than [`LONGEST_KEY`] is not counted.

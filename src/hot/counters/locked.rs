@@ -12,8 +12,7 @@ use super::shard::{CLEAN, PENDING, SLOTS, Shard, TEXT_WORDS, UNTIMED, WAYS, fing
 use crate::clock::Millis;
 use crate::error::Result;
 use crate::hot::policy::{Accesses, Heat};
-use crate::shm::RobustGuard;
-use crate::shm::words;
+use crate::shm::{RobustGuard, words};
 
 /// Up to this many keys, the first bucket is taken whatever the second holds: it is searched first.
 const FIRST_BUCKET_KEYS: usize = 3;
@@ -123,21 +122,15 @@ impl<'a> Locked<'a> {
     }
 
     fn free_slot(&self, fingerprint: u64) -> Option<usize> {
-        let free_in =
-            |bucket: usize| (bucket * WAYS..(bucket + 1) * WAYS).filter(|slot| !self.is_used(*slot));
+        let free_in = |bucket| slots_of(bucket).filter(|slot| !self.is_used(*slot));
         let [first, second] = Shard::buckets_of(fingerprint);
         let room = free_in(first).count();
-        free_in(if room > WAYS - FIRST_BUCKET_KEYS || room >= free_in(second).count() {
-            first
-        } else {
-            second
-        })
-        .next()
+        let takes_first = room > WAYS - FIRST_BUCKET_KEYS || room >= free_in(second).count();
+        free_in(if takes_first { first } else { second }).next()
     }
 
     fn evict_for(&self, fingerprint: u64) -> usize {
-        let slots =
-            Shard::buckets_of(fingerprint).into_iter().flat_map(|bucket| bucket * WAYS..(bucket + 1) * WAYS);
+        let slots = Shard::buckets_of(fingerprint).into_iter().flat_map(slots_of);
         // Text is in order of arrival, so of equal keys the one that had the longest chance goes.
         let lightest = slots.min_by_key(|slot| (self.weight(*slot).to_bits(), self.span(*slot).0));
         let lightest = lightest.expect("a bucket has slots");
@@ -215,6 +208,10 @@ impl<'a> Locked<'a> {
         let span = self.shard.details[slot].span.load(Relaxed) as usize;
         (span >> 16, span & 0xffff)
     }
+}
+
+fn slots_of(bucket: usize) -> impl Iterator<Item = usize> {
+    bucket * WAYS..(bucket + 1) * WAYS
 }
 
 impl Drop for Locked<'_> {

@@ -53,7 +53,7 @@ impl Counters {
 
     #[inline(never)]
     fn try_admit(&self, key: &[u8], fingerprint: u64, count: u64, now: Millis) -> bool {
-        let scored = self.shard_for(fingerprint);
+        let scored = self.scored(self.index_of(fingerprint));
         (0..TRIES).any(|_| {
             let locked = Locked::try_lock(scored);
             match &locked {
@@ -65,8 +65,7 @@ impl Counters {
     }
 
     pub fn add(&self, key: &[u8], count: u64, now: Millis) -> Result<()> {
-        let fingerprint = fingerprint(key);
-        let scored = self.shard_for(fingerprint);
+        let (fingerprint, scored) = self.locate(key);
         let locked = Locked::lock(scored)?;
         locked.slot_for(key, fingerprint, now);
         scored.shard.add(fingerprint, count, || now);
@@ -105,8 +104,7 @@ impl Counters {
 
     /// Folds the key's shard first, so it is only for a tracker that sends nothing.
     pub fn folded_heat(&self, key: &[u8], now: Millis) -> Result<Heat> {
-        let fingerprint = fingerprint(key);
-        let scored = self.shard_for(fingerprint);
+        let (fingerprint, scored) = self.locate(key);
         let locked = Locked::lock(scored)?;
         locked.fold(|_, _| ());
         Ok(scored.shard.find(fingerprint).map(|slot| scored.score(slot).heat(now)).unwrap_or_default())
@@ -114,8 +112,7 @@ impl Counters {
 
     /// By this host's folded counts or what the fleet last reported. Takes no lock.
     pub fn looks_hot(&self, key: &[u8], now: Millis) -> bool {
-        let fingerprint = fingerprint(key);
-        let scored = self.shard_for(fingerprint);
+        let (fingerprint, scored) = self.locate(key);
         scored.shard.find(fingerprint).map(|slot| scored.score(slot)).is_some_and(|score| {
             // Trackers that share counts can differ in their threshold, unless they measure a rate.
             let promoted = matches!(self.policy.scoring, Scoring::Rate { .. });
@@ -126,8 +123,7 @@ impl Counters {
 
     /// Whether the key would be hot if its pending counts were folded, as in an outage they are not.
     pub fn would_look_hot(&self, key: &[u8], now: Millis) -> bool {
-        let fingerprint = fingerprint(key);
-        let scored = self.shard_for(fingerprint);
+        let (fingerprint, scored) = self.locate(key);
         scored.shard.find(fingerprint).is_some_and(|slot| {
             let copy = |word: &AtomicU64| AtomicU64::new(word.load(Relaxed));
             let words: Vec<AtomicU64> = scored.score(slot).words.iter().map(copy).collect();
@@ -140,8 +136,7 @@ impl Counters {
     }
 
     pub fn mark_hot_in_fleet(&self, key: &[u8], accesses: f64, now: Millis, until: Millis) -> Result<()> {
-        let fingerprint = fingerprint(key);
-        let scored = self.shard_for(fingerprint);
+        let (fingerprint, scored) = self.locate(key);
         let locked = Locked::lock(scored)?;
         let slot = locked.slot_for(key, fingerprint, now);
         scored.score(slot).set_fleet_accesses(accesses, until);
@@ -156,7 +151,9 @@ impl Counters {
             ranking.make_room();
             let locked = Locked::lock(scored)?;
             for (slot, heat) in locked.heats(now) {
-                if among.includes(&self.policy, heat) {
+                let is_ranked =
+                    if among == Among::Hot { self.policy.is_hot(heat) } else { heat.accesses > 0.0 };
+                if is_ranked {
                     ranking.offer(heat.accesses, || locked.key(slot));
                 }
             }
@@ -170,8 +167,10 @@ impl Counters {
         (((fingerprint >> 32) * self.shards.len() as u64) >> 32) as usize
     }
 
-    fn shard_for(&self, fingerprint: u64) -> ScoredShard<'_> {
-        self.scored(self.index_of(fingerprint))
+    /// The key's fingerprint, and its shard.
+    fn locate(&self, key: &[u8]) -> (u64, ScoredShard<'_>) {
+        let fingerprint = fingerprint(key);
+        (fingerprint, self.scored(self.index_of(fingerprint)))
     }
 
     fn scored(&self, shard: usize) -> ScoredShard<'_> {

@@ -71,21 +71,20 @@ impl Fleet {
             shares[partition_of(key)].push((key.as_slice(), [accesses.count, age].map(f64::to_be_bytes)));
         }
         let (sender, serial) = (format!("{:016x}", counts.sender), counts.serial.to_string());
-        let (mut batch, mut calls) = (Batch::new(), Vec::new());
+        let mut batch = Batch::new();
         for (partition, share) in shares.iter().enumerate().filter(|(_, share)| !share.is_empty()) {
             let mut arguments = vec![b"add", sender.as_bytes(), serial.as_bytes()];
             arguments.extend(share.iter().flat_map(|(key, numbers)| [*key, numbers.as_flattened()]));
-            calls.push(self.call(&mut batch, partition, &arguments));
+            self.add_call(&mut batch, partition, &arguments);
         }
-        let replies = self.client.run(&batch);
-        calls.into_iter().try_for_each(|call| replies.get(call).map(drop))
+        self.client.run(&batch).check()
     }
 
     pub fn heat(&self, key: &[u8]) -> Result<Heat> {
         let mut batch = Batch::new();
-        let call = self.call(&mut batch, partition_of(key), &[b"heat", key]);
+        self.add_call(&mut batch, partition_of(key), &[b"heat", key]);
         let replies = self.client.run(&batch);
-        let mut fields = replies.get(call)?.array()?;
+        let mut fields = replies.get(0)?.array()?;
         let accesses = number(fields.next())?;
         Ok(Heat { accesses, promoted: matches!(fields.next(), Some(Reply::Int(1))) })
     }
@@ -118,13 +117,11 @@ impl Fleet {
         let (mut lists, limit) = (Vec::new(), rows.max(1).to_string());
         for trip in partitions.chunks((ROWS_PER_TRIP / rows.max(1)).clamp(1, PARTITIONS_PER_TRIP)) {
             let mut batch = Batch::new();
-            let calls: Vec<usize> = trip
-                .iter()
-                .map(|partition| self.call(&mut batch, *partition, &[verb, limit.as_bytes()]))
-                .collect();
-            let replies = self.client.run(&batch);
-            for call in calls {
-                let (mut fields, mut list) = (replies.get(call)?.array()?, Vec::new());
+            for partition in trip {
+                self.add_call(&mut batch, *partition, &[verb, limit.as_bytes()]);
+            }
+            for reply in self.client.run(&batch).iter() {
+                let (mut fields, mut list) = (reply?.array()?, Vec::new());
                 while let Some(key) = fields.next() {
                     list.push(Ranked { key: key.bytes()?.to_vec(), score: number(fields.next())? });
                 }
@@ -134,11 +131,11 @@ impl Fleet {
         Ok(lists)
     }
 
-    fn call(&self, batch: &mut Batch, partition: usize, arguments: &[&[u8]]) -> usize {
+    fn add_call(&self, batch: &mut Batch, partition: usize, arguments: &[&[u8]]) {
         let keys = ["rank", "receipts", "steps", "promoted", "swept"]
             .map(|part| format!("{}:{partition}:{part}", self.key_prefix));
         let arguments = [&self.settings.each_ref().map(String::as_bytes), arguments].concat();
-        batch.script(self.script, &keys.each_ref().map(String::as_bytes), &arguments)
+        batch.script(self.script, &keys.each_ref().map(String::as_bytes), &arguments);
     }
 }
 
