@@ -99,10 +99,7 @@ impl Follower {
             };
             match SyncStep::between(version.position, header.position, &logged) {
                 SyncStep::Advance(reached) => {
-                    let locked = mirror.lock()?;
-                    if locked.version() != version {
-                        continue;
-                    }
+                    let Some(locked) = mirror.lock_if_at(version)? else { continue };
                     locked.insert(&logged)?;
                     locked.move_to(reached);
                     if reached == header.position && self.unsent.is_empty() {
@@ -124,8 +121,7 @@ impl Follower {
     fn download(&self, mirror: &Mirror, version: MirrorVersion, header: FilterHeader) -> Result<()> {
         mirror.allocate(header.geometry)?;
         let Some(words) = self.remote.download(header)? else { return Ok(()) };
-        let locked = mirror.lock()?;
-        if locked.version() == version { locked.replace(header, &words) } else { Ok(()) }
+        mirror.lock_if_at(version)?.map_or(Ok(()), |locked| locked.replace(header, &words))
     }
 
     /// On failure the keys are kept as unsent, or else the filter will be discarded.
@@ -188,8 +184,7 @@ impl Follower {
 }
 
 fn clear(mirror: &Mirror, version: MirrorVersion) -> Result<()> {
-    let locked = mirror.lock()?;
-    if locked.version() == version {
+    if let Some(locked) = mirror.lock_if_at(version)? {
         locked.clear();
     }
     Ok(())

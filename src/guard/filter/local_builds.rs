@@ -6,8 +6,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::bitmaps::Bitmaps;
 use super::geometry::{Digest, Geometry};
 use super::header::{BuildToken, FilterHeader, LogPosition, REBUILD_TTL};
-use super::mirror::LockedMirror;
-use crate::clock::{FOREVER, Millis};
+use super::mirror::Mirror;
+use crate::clock::{self, FOREVER, Millis};
 use crate::error::Result;
 use crate::shared_struct;
 use crate::shm::Segment;
@@ -30,7 +30,7 @@ shared_struct! {
     }
 }
 
-/// It is guarded by the mirror's lock, which its methods ask for.
+/// It is guarded by the mirror's lock, which its public methods take.
 pub struct LocalBuilds {
     state: &'static State,
     added_meanwhile: Bitmaps,
@@ -42,21 +42,18 @@ impl LocalBuilds {
         Ok(Self { state, added_meanwhile: Bitmaps::new(segment, "Bloom filter rebuild", name) })
     }
 
-    pub fn add(&self, mirror: &LockedMirror<'_>, digests: &[Digest]) -> Result<()> {
+    pub fn add(&self, mirror: &Mirror, digests: &[Digest]) -> Result<()> {
+        let locked = mirror.lock()?;
         if let Some(geometry) = Geometry::unpack(self.state.geometry.load(Relaxed)) {
             self.added_meanwhile.get(geometry)?.insert(digests);
         }
-        mirror.insert(digests)
+        locked.insert(digests)
     }
 
-    pub fn begin(
-        &self,
-        _: &LockedMirror<'_>,
-        token: BuildToken,
-        geometry: Geometry,
-        now: Millis,
-    ) -> Result<()> {
-        let builds = &self.state.builds;
+    pub fn begin(&self, mirror: &Mirror, token: BuildToken, geometry: Geometry) -> Result<()> {
+        mirror.allocate(geometry)?;
+        let _locked = mirror.lock()?;
+        let (builds, now) = (&self.state.builds, clock::now());
         if self.state.geometry.load(Relaxed) != geometry.pack() || !self.any_running(now) {
             let bitmap = self.added_meanwhile.get(geometry)?;
             builds.iter().for_each(|build| build.deadline.store(0, Relaxed));
@@ -70,30 +67,30 @@ impl LocalBuilds {
     }
 
     /// False if the rebuild cannot be finished.
-    pub fn extend(&self, _: &LockedMirror<'_>, token: BuildToken, now: Millis) -> bool {
-        self.find(token, now).inspect(|build| build.deadline.store(now + REBUILD_TTL, Relaxed)).is_some()
+    pub fn extend(&self, mirror: &Mirror, token: BuildToken) -> Result<bool> {
+        let (_locked, now) = (mirror.lock()?, clock::now());
+        Ok(self.find(token, now).inspect(|build| build.deadline.store(now + REBUILD_TTL, Relaxed)).is_some())
     }
 
     /// False if the rebuild cannot be finished.
-    pub fn finish(
-        &self,
-        mirror: &LockedMirror<'_>,
-        token: BuildToken,
-        words: &mut [u64],
-        now: Millis,
-    ) -> Result<bool> {
+    pub fn finish(&self, mirror: &Mirror, token: BuildToken, words: &mut [u64]) -> Result<bool> {
+        let (locked, now) = (mirror.lock()?, clock::now());
         let geometry =
             self.find(token, now).and_then(|_| Geometry::unpack(self.state.geometry.load(Relaxed)));
         let Some(geometry) = geometry else { return Ok(false) };
         let added = self.added_meanwhile.get(geometry)?.words;
         words.iter_mut().zip(added).for_each(|(word, added)| *word |= added.load(Relaxed));
-        mirror.replace(FilterHeader { geometry, position: LogPosition::default() }, words)?;
-        mirror.trust_until(FOREVER);
-        self.leave(mirror, token, now);
+        locked.replace(FilterHeader { geometry, position: LogPosition::default() }, words)?;
+        locked.trust_until(FOREVER);
+        self.remove(token, now);
         Ok(true)
     }
 
-    pub fn leave(&self, _: &LockedMirror<'_>, token: BuildToken, now: Millis) {
+    pub fn abandon(&self, mirror: &Mirror, token: BuildToken) -> Result<()> {
+        mirror.lock().map(|_locked| self.remove(token, clock::now()))
+    }
+
+    fn remove(&self, token: BuildToken, now: Millis) {
         if let Some(build) = self.find(token, now) {
             build.deadline.store(0, Relaxed);
         }

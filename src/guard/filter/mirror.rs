@@ -77,6 +77,11 @@ impl Mirror {
         Ok(LockedMirror { mirror: self, _guard })
     }
 
+    /// `None` if the mirror has changed since `version`.
+    pub fn lock_if_at(&self, version: MirrorVersion) -> Result<Option<LockedMirror<'_>>> {
+        Ok(Some(self.lock()?).filter(|locked| locked.version() == version))
+    }
+
     /// Stops answers until the next poll. It needs no lock, for when the lock is what failed.
     pub fn expire(&self) {
         self.state.current_until.store(0, Release);

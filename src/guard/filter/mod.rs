@@ -1,6 +1,6 @@
 //! A Bloom filter on plain Redis, checked against a mirror in shared memory.
 //!
-//! A false "no" would hide a row that exists, so whatever is in doubt is answered "maybe".
+//! A false "no" would hide a row that exists, so a mirror that may be out of date answers "maybe".
 
 mod bitmaps;
 mod follower;
@@ -14,7 +14,6 @@ mod remote;
 mod tests;
 mod unsent;
 
-use std::collections::HashSet;
 use std::thread;
 
 use parking_lot::Mutex;
@@ -38,6 +37,7 @@ pub struct BloomFilter {
     /// These two matter only to a rebuild. Everything else follows the filter that was built.
     capacity: u64,
     geometry: Geometry,
+    has_replay_thread: PerProcess<Mutex<bool>>,
 }
 
 enum Source {
@@ -67,7 +67,8 @@ impl BloomFilter {
                 None => Source::Host(LocalBuilds::open(segment, &on_host)?),
             };
             let mirror = Mirror::open(segment, &on_host)?;
-            Ok(Self { mirror, source, name: name.to_vec(), capacity, geometry })
+            let has_replay_thread = PerProcess::new();
+            Ok(Self { mirror, source, name: name.to_vec(), capacity, geometry, has_replay_thread })
         })
     }
 
@@ -110,33 +111,27 @@ impl BloomFilter {
             Source::Redis(follower) => {
                 follower.add(&self.mirror, &digests).inspect_err(|_| self.replay_soon(follower))
             }
-            Source::Host(builds) => {
-                let added = self.mirror.lock().and_then(|locked| builds.add(&locked, &digests));
-                added.inspect_err(|_| self.mirror.expire())
-            }
+            Source::Host(builds) => builds.add(&self.mirror, &digests).inspect_err(|_| self.mirror.expire()),
         }
     }
 
-    /// Checks resend failed adds too, but a host that only writes makes none.
+    /// Resends failed adds from a thread. Checks resend them too, but a host that only adds makes no checks.
     fn replay_soon(&'static self, follower: &'static Follower) {
-        static REPLAYING: PerProcess<Mutex<HashSet<usize>>> = PerProcess::new();
-
-        let id = os::id(self);
         let replay = move || {
             loop {
                 thread::sleep(clock::duration(POLL_INTERVAL));
                 // The failed add has reported the outage.
                 let _ = follower.replay(&self.mirror);
-                let mut replaying = REPLAYING.get().lock();
+                let mut has_thread = self.has_replay_thread.get().lock();
                 if follower.unsent.is_empty() {
-                    replaying.remove(&id);
+                    *has_thread = false;
                     return;
                 }
             }
         };
-        let mut replaying = REPLAYING.get().lock();
-        if !replaying.contains(&id) && os::spawn_helper("preheat-filter", replay).is_ok() {
-            replaying.insert(id);
+        let mut has_thread = self.has_replay_thread.get().lock();
+        if !*has_thread {
+            *has_thread = os::spawn_helper("preheat-filter", replay).is_ok();
         }
     }
 }

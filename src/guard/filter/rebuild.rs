@@ -25,14 +25,11 @@ impl BloomFilter {
         let (token, now) = (os::random(), clock::now());
         match &self.source {
             Source::Redis(follower) => {
-                // A discard that is still pending would otherwise remove the new self.
+                // A discard that is still pending would otherwise remove the new filter.
                 follower.replay(&self.mirror)?;
                 follower.remote.begin(token, self.geometry)?;
             }
-            Source::Host(builds) => {
-                self.mirror.allocate(self.geometry)?;
-                builds.begin(&self.mirror.lock()?, token, self.geometry, now)?;
-            }
+            Source::Host(builds) => builds.begin(&self.mirror, token, self.geometry)?,
         }
         Ok(Rebuild {
             filter: self,
@@ -56,7 +53,7 @@ impl Rebuild<'_> {
         self.extend_at = now + EXTEND_EVERY;
         let is_intact = match &self.filter.source {
             Source::Redis(follower) => follower.remote.extend(self.token)?,
-            Source::Host(builds) => builds.extend(&self.filter.mirror.lock()?, self.token, now),
+            Source::Host(builds) => builds.extend(&self.filter.mirror, self.token)?,
         };
         if is_intact { Ok(()) } else { Err(self.interrupted()) }
     }
@@ -66,9 +63,7 @@ impl Rebuild<'_> {
         let BloomFilter { mirror, source, name, capacity, .. } = self.filter;
         let swapped = match source {
             Source::Redis(follower) => follower.remote.finish(self.token, &self.words)?,
-            Source::Host(builds) => {
-                builds.finish(&mirror.lock()?, self.token, &mut self.words, clock::now())?
-            }
+            Source::Host(builds) => builds.finish(mirror, self.token, &mut self.words)?,
         };
         if !swapped {
             return Err(self.interrupted());
@@ -80,11 +75,8 @@ impl Rebuild<'_> {
         }
         if self.count > *capacity {
             log::warn("filter capacity", || {
-                format!(
-                    "the Bloom filter {} got {} keys, over its capacity of {capacity}",
-                    quoted(name),
-                    self.count
-                )
+                let (name, count) = (quoted(name), self.count);
+                format!("the Bloom filter {name} got {count} keys, over its capacity of {capacity}")
             });
         }
         Ok(self.count)
@@ -98,10 +90,7 @@ impl Rebuild<'_> {
         }
         match &self.filter.source {
             Source::Redis(follower) => follower.remote.abandon(self.token),
-            Source::Host(builds) => {
-                builds.leave(&self.filter.mirror.lock()?, self.token, clock::now());
-                Ok(())
-            }
+            Source::Host(builds) => builds.abandon(&self.filter.mirror, self.token),
         }
     }
 

@@ -76,10 +76,10 @@ impl RemoteFilter {
 
     /// False if the rebuild cannot be finished.
     fn run_build(&self, script: &'static Script, token: BuildToken, args: &[&[u8]]) -> Result<bool> {
-        let (token, lease) = (format!("{token:016x}"), digits(REBUILD_TTL));
+        let (token, ttl) = (format!("{token:016x}"), digits(REBUILD_TTL));
         let upload = name::redis_key("filter", &format!("upload-{token}"), &self.name);
         let keys: Vec<&[u8]> = self.keys.iter().chain([&upload]).map(Vec::as_slice).collect();
-        Ok(self.client.eval(script, &keys, &[&[token.as_bytes(), &lease], args].concat()).get(0)?.int()? == 1)
+        Ok(self.client.eval(script, &keys, &[&[token.as_bytes(), &ttl], args].concat()).get(0)?.int()? == 1)
     }
 
     pub fn begin(&self, token: BuildToken, geometry: Geometry) -> Result<()> {

@@ -100,12 +100,7 @@ impl RateLimiter {
         self.reserve_on_host(count, limit, clock::now())
     }
 
-    fn reserve_in_redis(
-        &self,
-        client: &'static Client,
-        count: u64,
-        limit: Millis,
-    ) -> Result<Option<Duration>> {
+    fn reserve_in_redis(&self, client: &Client, count: u64, limit: Millis) -> Result<Option<Duration>> {
         let Rate { per_second, burst } = self.rate;
         let args = [format!("{per_second:e}"), burst.to_string(), count.to_string(), limit.to_string()];
         let wait =
@@ -118,17 +113,10 @@ impl RateLimiter {
             let bucket = record
                 .inspect(|record| record.version_stamp.touch())
                 .and_then(|record| Bucket::from_bytes(record.value));
-            match bucket.unwrap_or(Bucket::full(self.rate, now)).take(self.rate, count, limit, now) {
-                None => (Change::Keep, None),
-                Some((bucket, wait)) => {
-                    let meta =
-                        Meta { expires: bucket.full_at(self.rate), epoch: 0, priority: Priority::High };
-                    (
-                        Change::Put(bucket.to_bytes().to_vec().into(), meta),
-                        Some(Duration::from_secs_f64(wait)),
-                    )
-                }
-            }
+            let taken = bucket.unwrap_or(Bucket::full(self.rate, now)).take(self.rate, count, limit, now);
+            let Some((bucket, wait)) = taken else { return (Change::Keep, None) };
+            let meta = Meta { expires: bucket.full_at(self.rate), epoch: 0, priority: Priority::High };
+            (Change::Put(bucket.to_bytes().to_vec().into(), meta), Some(Duration::from_secs_f64(wait)))
         })
     }
 }

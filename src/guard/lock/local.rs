@@ -4,7 +4,7 @@
 //! meaning only by a store to `deadline` or `place`, so a process that dies leaves nothing to repair.
 
 use std::sync::atomic::Ordering::{Relaxed, Release};
-use std::sync::atomic::{AtomicU8, AtomicU32, AtomicU64};
+use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -14,7 +14,7 @@ use super::claim::{
 use crate::clock::Millis;
 use crate::error::{Error, Result};
 use crate::shared_struct;
-use crate::shm::{RobustGuard, RobustMutex, Segment};
+use crate::shm::{RobustGuard, RobustMutex, Segment, words};
 
 const SHARDS: usize = 8;
 /// All of a lock's holders and waiters are in one shard.
@@ -42,7 +42,7 @@ shared_struct! {
         extent: AtomicU32,
         rows: [Row; ROWS],
         /// Apart from the rows, which are scanned.
-        owners: [[AtomicU8; LONGEST_OWNER]; ROWS],
+        owners: [[AtomicU64; LONGEST_OWNER.div_ceil(8)]; ROWS],
     }
 }
 
@@ -75,9 +75,8 @@ impl LocalBackend {
         self.row(number).exclusive.load(Relaxed) != 0
     }
 
-    fn owner(&self, number: usize) -> impl Iterator<Item = u8> {
-        let length = self.row(number).owner_length.load(Relaxed) as usize;
-        self.shard.owners[number].iter().take(length).map(|byte| byte.load(Relaxed))
+    fn owner(&self, number: usize) -> Vec<u8> {
+        words::load(&self.shard.owners[number], self.row(number).owner_length.load(Relaxed) as usize)
     }
 
     fn claims(&self, now: Millis) -> Result<Claims> {
@@ -102,28 +101,23 @@ impl LocalBackend {
     }
 
     /// Fills in a free row, all but its deadline.
-    fn enter(&self, number: usize, claim: LockClaim<'_>) -> Result<usize> {
-        let row =
-            self.shard.rows.get(number).ok_or_else(|| {
-                Error::SharedMemory("too many locks are held or awaited on this host".into())
-            })?;
+    fn fill_row(&self, number: usize, claim: LockClaim<'_>) -> Result<usize> {
+        let full = || Error::SharedMemory("too many locks are held or awaited on this host".into());
+        let row = self.shard.rows.get(number).ok_or_else(full)?;
         self.shard.extent.fetch_max(number as u32 + 1, Relaxed);
         row.lock.iter().zip(self.lock).for_each(|(half, value)| half.store(value, Relaxed));
         row.claim.store(claim.id, Relaxed);
         row.place.store(self.shard.last_place.fetch_add(1, Relaxed) + 1, Relaxed);
         row.exclusive.store(u32::from(claim.mode == Mode::Exclusive), Relaxed);
         row.owner_length.store(claim.owner.len() as u32, Relaxed);
-        self.shard.owners[number]
-            .iter()
-            .zip(claim.owner)
-            .for_each(|(byte, value)| byte.store(*value, Relaxed));
+        words::store(&self.shard.owners[number], claim.owner);
         Ok(number)
     }
 
     fn matches(&self, number: usize, target: HoldSelector<'_>) -> bool {
         match target.claim {
             Some(claim) => self.row(number).claim.load(Relaxed) == claim,
-            None => self.owner(number).eq(target.owner.iter().copied()),
+            None => self.owner(number) == target.owner,
         }
     }
 
@@ -153,7 +147,7 @@ impl LockBackend for LocalBackend {
         let granted = ahead == 0 && !claims.holders.iter().any(|number| conflicts(&number));
         if granted || claim.waits {
             let number =
-                place.map_or_else(|| self.enter(claims.free_row, claim), |at| Ok(claims.queue[at]))?;
+                place.map_or_else(|| self.fill_row(claims.free_row, claim), |at| Ok(claims.queue[at]))?;
             let row = self.row(number);
             if granted {
                 row.place.store(HELD, Relaxed);
@@ -192,6 +186,6 @@ impl LockBackend for LocalBackend {
     fn holder(&self, now: Millis) -> Result<Option<Vec<u8>>> {
         let claims = self.claims(now)?;
         let last = claims.holders.iter().max_by_key(|number| self.row(**number).deadline.load(Relaxed));
-        Ok(last.map(|number| self.owner(*number).collect()))
+        Ok(last.map(|number| self.owner(*number)))
     }
 }

@@ -1,4 +1,4 @@
-//! A fair read-write lock with leases, written once over a back end in Redis or shared memory.
+//! A fair read-write lock whose holds expire, written once over a back end in Redis or shared memory.
 //!
 //! A release wakes the next waiters on its own host. Those on other hosts poll, the front of the
 //! queue most often, which also finds holders that died.
@@ -12,8 +12,8 @@ mod tests;
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use self::claim::{Acquisition, HoldSelector, LockBackend, LockClaim, Released};
-pub use self::claim::{ClaimId, LONGEST_OWNER, Mode};
+use self::claim::{Acquisition, HoldSelector, LONGEST_OWNER, LockBackend, LockClaim, Released};
+pub use self::claim::{ClaimId, Mode};
 use self::local::LocalBackend;
 use self::remote::RedisBackend;
 pub use self::renewal::Renewal;
@@ -99,11 +99,8 @@ impl Lock {
             if waited >= limit {
                 return Ok(false);
             }
-            wait::for_change(
-                wake_up,
-                seen,
-                clock::duration(poll_interval(ahead, waited).min(limit - waited)),
-            )?;
+            let pause = poll_interval(ahead, waited).min(limit - waited);
+            wait::for_change(wake_up, seen, clock::duration(pause))?;
         }
     }
 

@@ -18,27 +18,22 @@ const RENEWALS_PER_TTL: Millis = 3;
 const RETRIES_PER_TTL: Millis = 10;
 
 #[derive(Default)]
-struct Renewer {
-    schedule: Mutex<Schedule>,
-}
-
-#[derive(Default)]
 struct Schedule {
+    /// When each is next due.
     holds: HashMap<ClaimId, (Millis, Arc<Lock>)>,
     thread: Option<Thread>,
 }
 
-static RENEWER: PerProcess<Renewer> = PerProcess::new();
+static SCHEDULE: PerProcess<Mutex<Schedule>> = PerProcess::new();
 
 /// The hold is renewed until this is dropped or the hold is lost. A forked child renews nothing.
 pub struct Renewal(ClaimId);
 
 impl Renewal {
     pub fn start(lock: &Arc<Lock>, claim: ClaimId) -> Result<Self> {
-        let renewer = RENEWER.get();
-        let mut schedule = renewer.schedule.lock();
+        let mut schedule = SCHEDULE.get().lock();
         if schedule.thread.is_none() {
-            let helper = os::spawn_helper("preheat-locks", || renewer.run()).map_err(|cause| {
+            let helper = os::spawn_helper("preheat-locks", renew_when_due).map_err(|cause| {
                 Error::SharedMemory(format!("cannot start a thread to renew locks: {cause}"))
             })?;
             schedule.thread = Some(helper.thread().clone());
@@ -51,28 +46,26 @@ impl Renewal {
 
 impl Drop for Renewal {
     fn drop(&mut self) {
-        RENEWER.get().schedule.lock().holds.remove(&self.0);
+        SCHEDULE.get().lock().holds.remove(&self.0);
     }
 }
 
-impl Renewer {
-    fn run(&self) {
-        let mut schedule = self.schedule.lock();
-        loop {
-            let now = clock::now();
-            let due = schedule.holds.iter().filter(|(_, (due, _))| *due <= now);
-            let due: Vec<_> = due.map(|(claim, (_, lock))| (*claim, Arc::clone(lock))).collect();
-            for (claim, lock) in due {
-                let started = clock::now();
-                let pause = MutexGuard::unlocked(&mut schedule, || renew(&lock, claim));
-                if let (Some(_), Some(pause)) = (schedule.holds.remove(&claim), pause) {
-                    schedule.holds.insert(claim, (started + pause, lock));
-                }
+fn renew_when_due() {
+    let mut schedule = SCHEDULE.get().lock();
+    loop {
+        let now = clock::now();
+        let due = schedule.holds.iter().filter(|(_, (due, _))| *due <= now);
+        let due: Vec<_> = due.map(|(claim, (_, lock))| (*claim, Arc::clone(lock))).collect();
+        for (claim, lock) in due {
+            let started = clock::now();
+            let pause = MutexGuard::unlocked(&mut schedule, || renew(&lock, claim));
+            if let (Some(_), Some(pause)) = (schedule.holds.remove(&claim), pause) {
+                schedule.holds.insert(claim, (started + pause, lock));
             }
-            let next = schedule.holds.values().map(|(due, _)| *due).min().unwrap_or(FOREVER);
-            let idle = clock::duration(next.saturating_sub(clock::now()));
-            MutexGuard::unlocked(&mut schedule, || thread::park_timeout(idle));
         }
+        let next = schedule.holds.values().map(|(due, _)| *due).min().unwrap_or(FOREVER);
+        let idle = clock::duration(next.saturating_sub(clock::now()));
+        MutexGuard::unlocked(&mut schedule, || thread::park_timeout(idle));
     }
 }
 
