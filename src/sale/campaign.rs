@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::application::Application;
 use super::catalog::{self, HashFields, Part, Payloads, read_products};
-use super::order::{Order, Quantities};
+use super::order::Order;
 use super::recovery::PastOrders;
 use super::stock::{Reservation, Stock};
 use super::timeline::{Phase, Schedule, State};
@@ -47,16 +47,10 @@ impl Campaign {
     /// Returns whether the stock was stored.
     pub fn warm(&self, application: &dyn Application) -> Result<bool> {
         let (quantities, products) = read_products(application)?;
-        self.store(&quantities, &HashFields::of_details(application.details()?), &products)
-    }
-
-    fn store(&self, quantities: &Quantities, details: &HashFields, products: &HashFields) -> Result<bool> {
-        let params = self.stock.params(self.schedule.keep_for, quantities);
-        let args: Vec<_> = [&params[..], &quantities.packed]
-            .into_iter()
-            .chain(details.args())
-            .chain(products.args())
-            .collect();
+        let details = HashFields::of_details(application.details()?);
+        let params = self.stock.params(self.schedule.keep_for, &quantities);
+        let mut args = vec![&params[..], &quantities.packed];
+        args.extend(details.args().chain(products.args()));
         let keys = self.own_keys();
         let answer = self.stock.ledger.run_supplying(&WARM, &keys.each_ref().map(Vec::as_slice), &args)?;
         self.stock.replicated_if(answer.code == YES, &[b"head"], b"")
@@ -86,7 +80,7 @@ impl Campaign {
             schedule: self.schedule,
             head: answer.head,
             started: rest.byte()? == 1,
-            handed: rest.byte()? == 1,
+            end_hook_done: rest.byte()? == 1,
             unwarmed: rest.byte()? == 1,
             busy_until: rest.number()?,
             unacknowledged: rest.number()?,

@@ -22,7 +22,7 @@ const VERSION_FIELD: &[u8] = b"version";
 const VERSION: &[u8] = b"1";
 /// Starts each other field, which the SKU completes. The details are under the empty SKU.
 const ITEM: &[u8] = b":";
-const MOST_BYTES: usize = 64 << 20;
+const MOST_MIB: usize = 64;
 /// How long others wait for the caller that reloads, before one of them takes over.
 const RELOAD_TTL: Millis = 5000;
 
@@ -58,11 +58,8 @@ impl HashFields {
 
     pub fn push(&mut self, sku: &[u8], payload: Vec<u8>) -> Result<()> {
         self.bytes += payload.len();
-        if self.bytes > MOST_BYTES {
-            return Err(Error::Invalid(format!(
-                "a sale's products can take at most {} MiB",
-                MOST_BYTES >> 20
-            )));
+        if self.bytes > MOST_MIB << 20 {
+            return Err(Error::Invalid(format!("a sale's products can take at most {MOST_MIB} MiB")));
         }
         self.pairs.push([[ITEM, sku].concat(), payload]);
         Ok(())
@@ -120,22 +117,19 @@ pub fn read(
 /// `None` if the hash is missing.
 fn fetch(ledger: &Ledger, key: &[u8], only: Option<&[u8]>) -> Result<Option<Payloads>> {
     let field = only.map(|sku| [ITEM, sku].concat());
-    let replies = match &field {
-        Some(field) => {
-            ledger.client.call(&ledger.keys.ledger, Retry::Safe, &[b"HMGET", key, VERSION_FIELD, field])
-        }
-        None => ledger.client.call(&ledger.keys.ledger, Retry::Safe, &[b"HGETALL", key]),
+    let command: &[&[u8]] = match &field {
+        Some(field) => &[b"HMGET", key, VERSION_FIELD, field],
+        None => &[b"HGETALL", key],
     };
+    let replies = ledger.client.call(&ledger.keys.ledger, Retry::Safe, command);
     let mut values = replies.get(0)?.array()?.map(|value| match value {
         Reply::Bytes(bytes) => Some(bytes),
         _ => None,
     });
     let pairs: Vec<_> = match &field {
-        Some(field) => [VERSION_FIELD, field]
-            .into_iter()
-            .zip(values)
-            .filter_map(|(field, value)| Some((field, value?)))
-            .collect(),
+        Some(field) => {
+            [VERSION_FIELD, field].into_iter().filter_map(|field| Some((field, values.next()??))).collect()
+        }
         None => iter::from_fn(|| values.next()?.zip(values.next()?)).collect(),
     };
     match pairs.iter().find(|(field, _)| *field == VERSION_FIELD) {

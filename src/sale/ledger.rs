@@ -110,14 +110,11 @@ impl Ledger {
             return Ok(());
         }
         let (mut batch, ledger) = (Batch::new(), &self.keys.ledger[..]);
-        // By its text: a script that had to be sent again would run after the WAIT.
+        // EVAL, not EVALSHA: a script that had to be sent again would run after the WAIT.
         let fence = [b"EVAL", FENCE, b"2", ledger, &self.keys.other("fence"), &field.concat()];
         batch.command(ledger, Retry::Never, &fence);
-        batch.command(
-            ledger,
-            Retry::Never,
-            &[b"WAIT", replicas.to_string().as_bytes(), wait.to_string().as_bytes()],
-        );
+        let (replicas_text, wait_text) = (replicas.to_string(), wait.to_string());
+        batch.command(ledger, Retry::Never, &[b"WAIT", replicas_text.as_bytes(), wait_text.as_bytes()]);
         let replies = self.client.run(&batch);
         if !matches!(replies.get(0)?, Reply::Bytes(stored) if stored.starts_with(start)) {
             return Err(Error::Unreachable("Redis lost the change before a replica had it".into()));

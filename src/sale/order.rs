@@ -1,5 +1,7 @@
 //! Orders and quantities, checked against the limits that keep every script short and exact.
 
+use xxhash_rust::xxh3::xxh3_128;
+
 use super::wire::{self, WireReader};
 use crate::error::{Error, Result, quoted};
 
@@ -8,6 +10,8 @@ const MOST_ITEMS: usize = 500;
 pub const MOST_SKUS: usize = 10_000;
 /// Of one SKU. Times [`MOST_SKUS`], it is still exact in Lua.
 pub const MOST_UNITS: u64 = 100_000_000_000;
+/// Of one page of the sale's Bloom filter of order ids.
+pub const PAGE_BYTES: usize = 2048;
 
 #[inline]
 pub fn check_id(what: &str, id: &[u8]) -> Result<()> {
@@ -63,10 +67,38 @@ impl Items {
     }
 }
 
+/// Where an order id lies in the sale's Bloom filter: a page, and three of its bits. Part of the stored format.
+#[derive(Clone, Copy)]
+pub struct Fingerprint {
+    pub pick: u32,
+    bits: [u16; 3],
+}
+
+impl Fingerprint {
+    #[inline]
+    pub fn of(order_id: &[u8]) -> Self {
+        let hash = xxh3_128(order_id);
+        Self { pick: hash as u32, bits: [32, 48, 64].map(|at| (hash >> at) as u16 % (PAGE_BYTES as u16 * 8)) }
+    }
+
+    pub fn put(&self, out: &mut Vec<u8>) {
+        out.extend_from_slice(&self.pick.to_le_bytes());
+        self.bits.iter().for_each(|bit| out.extend_from_slice(&bit.to_le_bytes()));
+    }
+
+    /// Redis numbers bits from the top of each byte.
+    #[inline]
+    pub fn is_absent_from(&self, page: &[u8]) -> bool {
+        let is_clear = |bit: &u16| page[usize::from(bit / 8)] & (0x80 >> (bit % 8)) == 0;
+        page.len() == PAGE_BYTES && self.bits.iter().any(is_clear)
+    }
+}
+
 pub struct Order<'a> {
     pub(super) id: &'a [u8],
     user: &'a [u8],
     pub(super) items: &'a Items,
+    pub(super) fingerprint: Fingerprint,
 }
 
 impl<'a> Order<'a> {
@@ -77,7 +109,7 @@ impl<'a> Order<'a> {
         if items.count == 0 {
             return Err(Error::invalid("an order must have at least one SKU"));
         }
-        Ok(Self { id, user, items })
+        Ok(Self { id, user, items, fingerprint: Fingerprint::of(id) })
     }
 
     pub(super) fn body(&self) -> Vec<u8> {

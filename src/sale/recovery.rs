@@ -1,7 +1,6 @@
 //! Reloading stock that Redis has lost, from what the application's database knows.
 
 use super::order::{Order, Quantities};
-use super::sold_out::Fingerprint;
 use super::stock::Stock;
 use super::wire::{NO, YES};
 use crate::clock::Millis;
@@ -41,7 +40,7 @@ impl Stock {
         let (mut waiting, mut items) = (Vec::new(), 0);
         orders(&mut |order| {
             let mut bits = Vec::new();
-            Fingerprint::of(order.id).put(&mut bits);
+            order.fingerprint.put(&mut bits);
             waiting.extend([order.id.to_vec(), order.body(), bits]);
             items += order.items.iter().count();
             if items >= ITEMS_A_STEP {

@@ -112,9 +112,8 @@ impl SaleRecord {
                 self.sales[slot].in_use_until.store(0, Relaxed);
             }
         };
-        SALES
-            .upsert(self.client.segment(), &self.id, [address.as_bytes(), &self.name], oldest, reset)
-            .ok()?;
+        let fields = [address.as_bytes(), &self.name];
+        SALES.upsert(self.client.segment(), &self.id, fields, oldest, reset).ok()?;
         self.find()
     }
 }

@@ -2,7 +2,7 @@
 
 use super::ledger::{Ledger, Replication};
 use super::order::{MOST_SKUS, MOST_UNITS, Order, Quantities, check_id};
-use super::sold_out::{Decision, Fingerprint, Generation, filter_pages};
+use super::sold_out::{Decision, Generation, filter_pages};
 use super::wire::{self, Level, NEVER, NO, Standing, WireReader, YES};
 use crate::clock::{self, LONGEST, Millis};
 use crate::error::{Error, Result, quoted};
@@ -97,12 +97,11 @@ impl Stock {
 
     #[inline]
     pub fn reserve(&self, order: &Order, per_user_limit: Option<u64>, hold: Millis) -> Result<Reservation> {
-        let fingerprint = Fingerprint::of(order.id);
-        match self.ledger.sold_out.decide(order, fingerprint) {
+        match self.ledger.sold_out.decide(order) {
             Decision::Refuse => Ok(Reservation::SoldOut),
             Decision::AskRedis(generation) => {
                 let params = [per_user_limit.unwrap_or(NEVER), hold.min(LONGEST)];
-                self.reserve_in_redis(order, params, fingerprint, generation)
+                self.reserve_in_redis(order, params, generation)
             }
         }
     }
@@ -111,19 +110,18 @@ impl Stock {
         &self,
         order: &Order,
         params: [u64; 2],
-        fingerprint: Fingerprint,
         generation: Option<Generation>,
     ) -> Result<Reservation> {
         let mut params = wire::numbers(&params);
         params.push(generation.is_some().into());
-        fingerprint.put(&mut params);
+        order.fingerprint.put(&mut params);
         let sold_out = &self.ledger.sold_out;
         let pending_pages =
-            generation.map(|generation| sold_out.prepare(generation, order, fingerprint)).unwrap_or_default();
+            generation.map(|generation| sold_out.prepare(generation, order)).unwrap_or_default();
         let asked = clock::now();
         let answer = self.ledger.run(&RESERVE, &[], &[order.id, &order.body(), &params]);
         if answer.as_ref().map_or(true, |answer| answer.code == YES) {
-            sold_out.invalidate_pages(order, fingerprint)?;
+            sold_out.invalidate_pages(order)?;
         }
         let answer = answer?;
         Ok(match answer.code {

@@ -4,7 +4,7 @@ use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
 use super::keys::SaleKeys;
-use super::sold_out::Fingerprint;
+use super::order::Fingerprint;
 use super::timeline::{State, Step};
 use super::wire::{Head, NEVER};
 use super::*;
@@ -178,8 +178,8 @@ fn the_timeline_says_what_is_due_and_when() {
             Some(2000),
         ),
         (2000, Live, |_| (), Phase::Ended, &[End], Some(2000)),
-        (2000, Lost, |state| state.handed = true, Phase::Ended, &[Clean], Some(2000)),
-        (2000, Closed, |state| state.handed = true, Phase::Ended, &[], None),
+        (2000, Lost, |state| state.end_hook_done = true, Phase::Ended, &[Clean], Some(2000)),
+        (2000, Closed, |state| state.end_hook_done = true, Phase::Ended, &[], None),
         (3000, Absent, |_| (), Phase::Ended, &[], None),
     ];
     let schedule = Schedule {
@@ -198,7 +198,7 @@ fn the_timeline_says_what_is_due_and_when() {
             schedule,
             head,
             started: false,
-            handed: false,
+            end_hook_done: false,
             unwarmed: false,
             busy_until: 0,
             unacknowledged: 0,

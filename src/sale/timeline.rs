@@ -49,8 +49,7 @@ pub struct State {
     pub schedule: Schedule,
     pub head: Head,
     pub started: bool,
-    /// The end hook has succeeded.
-    pub handed: bool,
+    pub end_hook_done: bool,
     /// A tick before the start found no stock, and none has been loaded since.
     pub unwarmed: bool,
     /// Another caller is at work until then.
@@ -98,21 +97,21 @@ impl State {
             Standing::Absent => self.head.now >= self.schedule.starts && !self.unwarmed,
             Standing::Live | Standing::Closed => false,
         };
-        is_unexplained && !self.handed && !self.is_finished()
+        is_unexplained && !self.end_hook_done && !self.is_finished()
     }
 
     /// The steps that could run now, in order.
     pub fn due_steps(&self) -> impl Iterator<Item = Step> {
         let (phase, is_live) = (self.phase(), self.head.standing == Standing::Live);
-        let is_cold = self.head.standing == Standing::Absent && !self.needs_recovery() && !self.handed;
+        let is_cold = self.head.standing == Standing::Absent && !self.needs_recovery() && !self.end_hook_done;
         let has_sales = self.schedule.takes_sales && self.unacknowledged > 0;
         let is_settled = is_live && phase == Phase::Ended && self.head.total.held == 0 && !has_sales;
         let steps = [
             (Step::Warm, is_cold && phase != Phase::Scheduled),
             (Step::Start, is_live && !self.started && matches!(phase, Phase::Active | Phase::SoldOut)),
             (Step::Sales, has_sales),
-            (Step::End, is_settled && !self.handed),
-            (Step::Clean, self.handed),
+            (Step::End, is_settled && !self.end_hook_done),
+            (Step::Clean, self.end_hook_done),
         ];
         let is_finished = self.is_finished();
         steps.into_iter().filter(move |(_, is_due)| *is_due && !is_finished).map(|(step, _)| step)

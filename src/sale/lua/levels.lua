@@ -4,11 +4,8 @@ open(values[1])
 if standing ~= LIVE then
   return answer(NO)
 end
-if due <= now then
-  sweep()
-  if due <= now then
-    return answer(AGAIN)
-  end
+if due <= now and sweep() then
+  return answer(AGAIN)
 end
 
 local skus, at, levels = values[2], 1, {}

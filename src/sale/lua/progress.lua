@@ -8,11 +8,8 @@ local RECORD, DETAILS, PRODUCTS = KEYS[6], KEYS[7], KEYS[8]
 local step, token, starts, ends, life, lease = ARGV[1], ARGV[2], unpacked('<dddd', ARGV[3])
 local ledger = call('HMGET', LEDGER, 'head', 'started', 'handed')
 open(ledger[1])
-if standing == LIVE and due <= now then
-  sweep()
-  if due <= now then
-    return answer(AGAIN)
-  end
+if standing == LIVE and due <= now and sweep() then
+  return answer(AGAIN)
 end
 
 local record = call('HMGET', RECORD, 'turn', 'until', 'started', 'handed', 'unwarmed', 'error')

@@ -25,7 +25,7 @@ local function settle(id, order, state)
   return #units, came_back
 end
 
--- Expires overdue holds, up to about 100 lines of them. `due` stays in the past if more are left.
+-- Expires overdue holds, up to about 100 lines of them. True if more are left: `due` is then still past.
 local function sweep()
   local lines = 0
   for _, id in ipairs(call('ZRANGEBYSCORE', HOLDS, '-inf', now, 'LIMIT', 0, 100)) do
@@ -36,6 +36,7 @@ local function sweep()
   end
   due = tonumber(call('ZRANGE', HOLDS, 0, 0, 'WITHSCORES')[2])
   call('HSET', LEDGER, 'head', head())
+  return due <= now
 end
 
 -- An order's state, which no longer changes once its deadline has been seen to pass.
