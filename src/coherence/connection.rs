@@ -1,7 +1,6 @@
 //! The listener's connection to one primary, and what arrives on it.
 
 use std::collections::VecDeque;
-use std::os::fd::RawFd;
 use std::time::Duration;
 
 use super::host::Mode;
@@ -24,7 +23,7 @@ pub struct Connection {
     /// Redis would queue invalidations without end for a copy of the socket that nobody reads.
     /// First, so that it is dropped before the socket.
     _close_on_fork: CloseOnFork,
-    socket: Dedicated,
+    pub socket: Dedicated,
     mode: Mode,
     is_replica: bool,
     /// When each unanswered ping was sent.
@@ -67,14 +66,6 @@ impl Connection {
         Ok(Self { _close_on_fork: close_on_fork, socket, mode, is_replica, pings, synced_at })
     }
 
-    pub fn node(&self) -> Node {
-        self.socket.node()
-    }
-
-    pub fn descriptor(&self) -> RawFd {
-        self.socket.raw_fd()
-    }
-
     pub fn unanswered_since(&self) -> Option<Millis> {
         self.pings.front().copied()
     }
@@ -108,7 +99,7 @@ impl Connection {
             return Ok(Some(Event::Invalidations));
         }
         if self.mode == Mode::Tracking && says_replica(reply)? != self.is_replica {
-            return Err(Error::Unreachable(format!("{} has changed its role", self.node())));
+            return Err(Error::Unreachable(format!("{} has changed its role", self.socket.node())));
         }
         self.synced_at = self.pings.pop_front().unwrap_or(self.synced_at);
         Ok(Some(Event::Pong))

@@ -21,7 +21,7 @@ pub struct ListenerScope {
     pub coverage: Coverage,
     /// The fingerprint of all the primaries.
     pub discovered: u64,
-    /// That of those that answered, with the mode. An epoch goes on only while this stays the same.
+    /// The fingerprint of those that answered, and the mode. An epoch goes on only while this stays the same.
     pub connected: u64,
     pub unreachable: Vec<Node>,
 }
@@ -45,17 +45,15 @@ impl Connections {
         renew_lease: impl Fn(),
     ) -> Result<Self> {
         let open_in = |mode| Self::open_in(process, nodes, Coverage { prefixes, mode }, &renew_lease);
-        match open_in(Mode::Tracking) {
-            Err(Error::Refused(cause)) => open_in(Mode::Publishing).inspect(|_| {
-                log::warn("tracking", || {
-                    let address = process.client.address();
-                    format!(
-                        "{address} refuses client tracking, so local entries live a second at most: {cause}"
-                    )
-                });
-            }),
-            outcome => outcome,
-        }
+        let cause = match open_in(Mode::Tracking) {
+            Err(Error::Refused(cause)) => cause,
+            outcome => return outcome,
+        };
+        let (connections, address) = (open_in(Mode::Publishing)?, process.client.address());
+        log::warn("tracking", || {
+            format!("{address} refuses client tracking, so local entries live a second at most: {cause}")
+        });
+        Ok(connections)
     }
 
     fn open_in(
@@ -80,7 +78,7 @@ impl Connections {
             }
         }
         let discovered = fingerprint_of_set(nodes.iter().copied());
-        let connected = fingerprint_of_set(all.iter().map(Connection::node)) ^ coverage.mode as u64;
+        let connected = fingerprint_of_set(all.iter().map(|it| it.socket.node())) ^ coverage.mode as u64;
         Ok(Self { all, scope: ListenerScope { coverage, discovered, connected, unreachable } })
     }
 }

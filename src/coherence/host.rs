@@ -11,9 +11,8 @@ use crate::clock::{self, Millis};
 use crate::error::Result;
 use crate::os::futex;
 use crate::shared_struct;
-use crate::shm::LeaderLease;
-use crate::shm::Segment;
 use crate::shm::versioned::{AtomicVersioned, VALUE_MASK, Versioned};
+use crate::shm::{LeaderLease, Segment};
 
 /// A leader that is killed or stopped is replaced this long after it last renewed its lease.
 pub const LEADER_TTL: Millis = 1_000;
@@ -121,10 +120,9 @@ impl HostState {
 
     /// The owner of `epoch` repeats this with each heartbeat, in case a replaced listener wrote last.
     pub fn set_coverage(&self, epoch: u32, coverage: Coverage, servers: impl Iterator<Item = u64>) {
-        self.servers
-            .iter()
-            .zip(servers)
-            .for_each(|(slot, value)| slot.store(Versioned { version: epoch, value }));
+        for (slot, value) in self.servers.iter().zip(servers) {
+            slot.store(Versioned { version: epoch, value });
+        }
         let value = u64::from(coverage.prefixes) << 1 | u64::from(coverage.mode == Mode::Publishing);
         self.coverage.store(Versioned { version: epoch, value });
     }

@@ -59,7 +59,7 @@ impl Listener {
         !self.control.has_ended.load(SeqCst) && !self.thread.is_finished()
     }
 
-    /// Applies the invalidation of every write made until now, and returns the epoch for another listener to go on with.
+    /// Applies the invalidations of all writes so far, and returns the epoch for another listener to continue.
     pub fn finish(self) -> Option<u32> {
         self.control.finish.store(true, SeqCst);
         self.join()
@@ -101,7 +101,7 @@ impl Session {
         None
     }
 
-    /// Until it is told to end.
+    /// Runs until it is told to finish or stop.
     fn listen(&mut self) -> Result<()> {
         let mut watched = self.sockets();
         watched.push((self.control.wake_up.fd(), Interest::Read));
@@ -142,14 +142,14 @@ impl Session {
     }
 
     fn sockets(&self) -> Vec<(i32, Interest)> {
-        self.connections.all.iter().map(|connection| (connection.descriptor(), Interest::Read)).collect()
+        self.connections.all.iter().map(|connection| (connection.socket.raw_fd(), Interest::Read)).collect()
     }
 
     fn ping(&mut self, now: Millis) -> Result<()> {
         self.leadership.renew(now + LEADER_TTL);
         for connection in &mut self.connections.all {
             if connection.unanswered_since().is_some_and(|sent| now > sent + LONGEST_SILENCE) {
-                return Err(Error::Unreachable(format!("{} does not answer", connection.node())));
+                return Err(Error::Unreachable(format!("{} does not answer", connection.socket.node())));
             }
             connection.ping(now)?;
         }
@@ -190,7 +190,7 @@ impl Session {
         if !self.process.host.heartbeat.extend(self.epoch, synced_at) {
             return Err(replaced());
         }
-        let servers = self.connections.all.iter().map(|connection| fingerprint(connection.node()));
+        let servers = self.connections.all.iter().map(|connection| fingerprint(connection.socket.node()));
         self.process.host.set_coverage(self.epoch, self.connections.scope.coverage, servers);
         Ok(())
     }

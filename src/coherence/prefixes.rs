@@ -1,11 +1,11 @@
 //! The prefixes that a host's listener must track. The list only grows.
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicU8, AtomicU32};
+use std::sync::atomic::{AtomicU8, AtomicU32, AtomicU64};
 
 use crate::error::Result;
 use crate::shared_struct;
-use crate::shm::RobustMutex;
+use crate::shm::{RobustMutex, words};
 
 /// Redis compares every written key with every prefix. The last slot is kept for the empty
 /// prefix, which covers all that come later.
@@ -16,7 +16,7 @@ const LONGEST: usize = 127;
 shared_struct! {
     struct Slot {
         length: AtomicU8,
-        bytes: [AtomicU8; LONGEST],
+        bytes: [AtomicU64; LONGEST.div_ceil(8)],
     }
 }
 
@@ -43,7 +43,7 @@ impl Prefixes {
         }
         let length = if count as usize == SLOTS - 1 { 0 } else { prefix.len().min(LONGEST) };
         let slot = &self.slots[count as usize];
-        slot.bytes.iter().zip(prefix).for_each(|(cell, byte)| cell.store(*byte, Relaxed));
+        words::store(&slot.bytes, &prefix[..length]);
         slot.length.store(length as u8, Relaxed);
         self.count.store(count + 1, Release);
         Ok(count + 1)
@@ -58,9 +58,8 @@ impl Prefixes {
     }
 
     fn first(&self, count: u32) -> impl Iterator<Item = Vec<u8>> {
-        self.slots.iter().take(count as usize).map(|slot| {
-            slot.bytes.iter().take(slot.length.load(Relaxed).into()).map(|cell| cell.load(Relaxed)).collect()
-        })
+        let prefix = |slot: &Slot| words::load(&slot.bytes, slot.length.load(Relaxed).into());
+        self.slots.iter().take(count as usize).map(prefix)
     }
 }
 

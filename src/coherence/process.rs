@@ -20,15 +20,10 @@ pub struct ProcessState {
 impl ProcessState {
     pub fn new(client: &'static Client, table: &'static Table) -> Result<Self> {
         let host = HostState::of(client.segment(), client.address().identity())?;
-        // The host's first epoch says nothing about a move.
+        // At a fixed address, the host's first epoch does not mean that the server has moved.
         let route_changes = host.route_changes.load(SeqCst).max(u32::from(!client.address().is_discovered()));
-        Ok(Self {
-            client,
-            table,
-            host,
-            space: client.segment().id_of(host),
-            route_changes: route_changes.into(),
-        })
+        let space = client.segment().id_of(host);
+        Ok(Self { client, table, host, space, route_changes: route_changes.into() })
     }
 
     pub fn invalidate(&self, key: &[u8]) -> Result<()> {

@@ -23,11 +23,8 @@ pub fn enqueue(process: &ProcessState, key: &[u8]) {
     };
     process.host.overflows.fetch_add(1, Relaxed);
     log::warn("replay overflow", || {
-        format!(
-            "{} may keep an old value of {} until it expires: {cause}",
-            process.client.address(),
-            quoted(key)
-        )
+        let (address, key) = (process.client.address(), quoted(key));
+        format!("{address} may keep an old value of {key} until it expires: {cause}")
     });
 }
 

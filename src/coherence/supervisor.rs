@@ -158,7 +158,7 @@ impl Supervisor {
         }
         timers.next_discovery = clock::now() + DISCOVERY_INTERVAL;
         let nodes = match client.discover() {
-            // The primaries still answer the listener, and nobody names others.
+            // The primaries still answer the listener, and discovery has found no others.
             Err(_) if covering.is_some() => return Ok(()),
             nodes => nodes?,
         };
