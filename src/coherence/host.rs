@@ -140,10 +140,6 @@ impl HostState {
         epoch
     }
 
-    pub fn has_standby(&self, now: Millis) -> bool {
-        self.standby_slots.iter().any(|slot| slot.is_held(now))
-    }
-
     pub fn status(&self, now: Millis) -> Status {
         Status {
             mode: self.coverage(now).map_or(Mode::Down, |(_, coverage)| coverage.mode),

@@ -56,7 +56,8 @@ impl Roles {
         host.wake_all();
 
         let Some(listener) = listener else { return };
-        match offer.filter(|offer| offer.is_accepted(|| host.has_standby(clock::now()))) {
+        let has_standby = || host.standby_slots.iter().any(|slot| slot.is_held(clock::now()));
+        match offer.filter(|offer| offer.is_accepted(has_standby)) {
             Some(offer) => {
                 if let Some(epoch) = listener.finish().filter(|epoch| !offer.give(*epoch)) {
                     host.heartbeat.expire(epoch, clock::now());

@@ -22,8 +22,9 @@ pub struct Campaign {
 }
 
 impl Campaign {
-    pub fn new(stock: Stock, schedule: Schedule) -> Self {
-        Self { stock: Arc::new(stock.within(schedule.starts, schedule.ends)), schedule }
+    pub fn new(mut stock: Stock, schedule: Schedule) -> Self {
+        stock.window = (schedule.starts, schedule.ends);
+        Self { stock: Arc::new(stock), schedule }
     }
 
     pub fn state(&self) -> Result<State> {

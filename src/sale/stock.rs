@@ -53,7 +53,7 @@ pub type SkuLevel = (Vec<u8>, Level, u64);
 pub struct Stock {
     pub(super) ledger: Ledger,
     /// When stock that is loaded from here opens and closes.
-    window: (Millis, Millis),
+    pub(super) window: (Millis, Millis),
 }
 
 impl Stock {
@@ -64,10 +64,6 @@ impl Stock {
         replication: Replication,
     ) -> Result<Self> {
         Ledger::new(client, table, name, replication).map(|ledger| Self { ledger, window: (0, NEVER) })
-    }
-
-    pub(super) fn within(self, opens: Millis, closes: Millis) -> Self {
-        Self { window: (opens, closes), ..self }
     }
 
     pub fn name(&self) -> &[u8] {
