@@ -39,14 +39,14 @@ pub fn read(file: &File) -> io::Result<Contents> {
     }
 }
 
-/// Empties the file, which is then [`Contents::Invalid`] until [`finish`].
-pub fn begin(file: &File) -> io::Result<()> {
+/// Empties the file and runs `fill`. Until that has succeeded the file is [`Contents::Invalid`], so if this
+/// process dies, the next formats it again.
+pub fn format<R>(file: &File, fill: impl FnOnce() -> io::Result<R>) -> io::Result<R> {
     file.set_len(0)?;
-    file.write_all_at(MAGIC, 0)
-}
-
-pub fn finish(file: &File) -> io::Result<()> {
-    file.write_all_at(&ours()?, 0)
+    file.write_all_at(MAGIC, 0)?;
+    let filled = fill()?;
+    file.write_all_at(&ours()?, 0)?;
+    Ok(filled)
 }
 
 fn ours() -> io::Result<Vec<u8>> {

@@ -12,8 +12,8 @@ const LABEL_SPACE: usize = 4096;
 
 /// Never unmapped: references into it are `'static`.
 pub struct Mapping {
-    start: *mut u8,
-    length: usize,
+    pub start: *mut u8,
+    pub length: usize,
     file: Option<File>,
 }
 
@@ -23,63 +23,40 @@ unsafe impl Send for Mapping {}
 unsafe impl Sync for Mapping {}
 
 impl Mapping {
-    /// Maps zeroed memory and runs `format` on it.
-    pub fn anonymous(length: usize, format: impl FnOnce(&Self) -> io::Result<()>) -> io::Result<Self> {
-        let mapping = Self::map(None, LABEL_SPACE + length)?;
+    /// Maps zeroed memory, anonymous or else that of an empty file, and runs `format` on it.
+    pub fn create(
+        file: Option<&File>,
+        length: usize,
+        format: impl FnOnce(&Self) -> io::Result<()>,
+    ) -> io::Result<Self> {
+        if let Some(file) = file {
+            file.set_len((LABEL_SPACE + length) as u64)?;
+        }
+        let mapping = Self::map(file, LABEL_SPACE + length)?;
         format(&mapping)?;
         Ok(mapping)
     }
 
-    /// Joins the file at its own length, or else sizes it and runs `format` on its zeroed bytes.
+    /// Joins the file at its own length, or else makes it anew.
     pub fn file(
         file: &File,
         length: usize,
         format: impl FnOnce(&Self) -> io::Result<()>,
     ) -> io::Result<Self> {
-        file.lock()?;
-        let mapping = Self::join_or_format(file, length, format);
-        // After a failure too: a mapping would keep the lock once the file is closed.
-        file.unlock()?;
-        mapping
-    }
-
-    fn join_or_format(
-        file: &File,
-        length: usize,
-        format: impl FnOnce(&Self) -> io::Result<()>,
-    ) -> io::Result<Self> {
-        match label::read(file)? {
-            Contents::ThisBuild => {
-                return Self::map(Some(file.try_clone()?), file.metadata()?.len() as usize);
+        while_locked(file, || match label::read(file)? {
+            Contents::ThisBuild => Self::map(Some(file), file.metadata()?.len() as usize),
+            Contents::OtherBuild => Err(io::Error::other("another version of preheat made it")),
+            Contents::Empty | Contents::Invalid => {
+                label::format(file, || Self::create(Some(file), length, format))
             }
-            Contents::OtherBuild => return Err(io::Error::other("another version of preheat made it")),
-            Contents::Empty | Contents::Invalid => label::begin(file)?,
-        }
-        file.set_len((LABEL_SPACE + length) as u64)?;
-        let mapping = Self::map(Some(file.try_clone()?), LABEL_SPACE + length)?;
-        format(&mapping)?;
-        // Last: if this process dies before it, the next formats the file again.
-        label::finish(file)?;
-        Ok(mapping)
+        })
     }
 
-    fn map(file: Option<File>, length: usize) -> io::Result<Self> {
-        let base = map(
-            file.as_ref().map(|file| (file, 0)),
-            length,
-            libc::PROT_READ | libc::PROT_WRITE,
-            preferred_address(),
-        )?;
-        let start = base.wrapping_add(LABEL_SPACE);
-        Ok(Self { start, length: length.saturating_sub(LABEL_SPACE), file })
-    }
-
-    pub fn start(&self) -> *mut u8 {
-        self.start
-    }
-
-    pub fn length(&self) -> usize {
-        self.length
+    fn map(file: Option<&File>, length: usize) -> io::Result<Self> {
+        let access = libc::PROT_READ | libc::PROT_WRITE;
+        let base = map(file.map(|file| (file, 0)), length, access, preferred_address())?;
+        let (start, length) = (base.wrapping_add(LABEL_SPACE), length.saturating_sub(LABEL_SPACE));
+        Ok(Self { start, length, file: file.map(File::try_clone).transpose()? })
     }
 
     /// Gives a range of a file its storage. See [`allocate`].
@@ -91,6 +68,15 @@ impl Mapping {
     pub fn file_at(&self, offset: usize) -> Option<(&File, usize)> {
         self.file.as_ref().map(|file| (file, LABEL_SPACE + offset))
     }
+}
+
+/// Runs `work` while this process holds the file's lock.
+pub fn while_locked<R>(file: &File, work: impl FnOnce() -> io::Result<R>) -> io::Result<R> {
+    file.lock()?;
+    let outcome = work();
+    // After a failure too: a mapping would keep the lock once the file is closed.
+    file.unlock()?;
+    outcome
 }
 
 /// Maps shared memory for good: a file from an offset, or else zeroes. `address` is only a hint.

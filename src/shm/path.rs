@@ -1,7 +1,7 @@
 //! The files behind `shm_path`. Each build has its own, `PATH.FINGERPRINT`, so builds run side by side.
 //!
-//! The file at `PATH` itself stays empty. It gives its owner and mode to the others, and is locked while they
-//! are made or removed. Releases from before fingerprints use it for their memory, so they can always start.
+//! The file at `PATH` itself stays empty. It gives its owner and mode to the others, and is locked while they are
+//! made, formatted or removed. Releases from before fingerprints keep their memory in it, so they can always start.
 
 use std::ffi::OsStr;
 use std::fs::{self, File, Metadata};
@@ -11,32 +11,39 @@ use std::os::unix::fs::{MetadataExt, OpenOptionsExt, fchown};
 use std::path::{Path, PathBuf};
 
 use super::label::{self, Contents, FINGERPRINT};
-use crate::os;
+use super::mapping::while_locked;
+use crate::{log, os};
 
 const GROUP_MAY_WRITE: u32 = 0o020;
 /// The same on every processor, and missing from the libc crate.
 const F_SETSIG: libc::c_int = 10;
 
-/// The outcome of [`choose`].
-pub struct Choice {
-    /// This build's file. While it is open, no other process removes it.
-    pub file: io::Result<(File, PathBuf)>,
-    /// Whether files of other builds are still there, taking room.
-    pub has_other_builds: bool,
-}
+/// While it is open, no other process removes it.
+pub type OwnFile = (File, PathBuf);
 
-/// Frees the files that no process uses, and opens this build's. An error means that `path` is unfit.
-pub fn choose(path: &Path) -> io::Result<Choice> {
+/// Frees the files that no process uses, and has `map` join or format this build's.
+///
+/// `None` if that fails while another build has memory here. It must not stop this one from starting.
+pub fn with_own_file<T>(path: &Path, map: impl FnOnce(OwnFile) -> io::Result<T>) -> io::Result<Option<T>> {
     let anchor = open(path, true)?;
-    anchor.lock()?;
-    let choice = label::read(&anchor).map(|contents| {
+    // Until the file is formatted: a start that found it empty would not know that it and its room are taken.
+    while_locked(&anchor, || {
+        let contents = label::read(&anchor)?;
         let has_other_builds = free_unused(path, &anchor, contents);
-        let file = if contents == Contents::ThisBuild { Ok(None) } else { open_own(path, &anchor) };
-        let file = file.transpose().unwrap_or_else(|| Ok((anchor.try_clone()?, path.to_owned())));
-        Choice { file, has_other_builds }
-    });
-    anchor.unlock()?;
-    choice
+        match open_own(path, &anchor, contents).and_then(map) {
+            Err(cause) if has_other_builds => {
+                log::warn("shared memory", || {
+                    format!(
+                        "{} is from another version of preheat, and no file beside it can be used ({cause}), \
+                        so only child processes share this one's memory",
+                        path.display()
+                    )
+                });
+                Ok(None)
+            }
+            mapped => mapped.map(Some),
+        }
+    })
 }
 
 fn open(path: &Path, may_create: bool) -> io::Result<File> {
@@ -49,23 +56,26 @@ fn open(path: &Path, may_create: bool) -> io::Result<File> {
         .open(path)
 }
 
-/// `None` where only `path` itself can be shared: its folder is closed to us, or it is mounted by itself.
-fn open_own(path: &Path, anchor: &File) -> io::Result<Option<(File, PathBuf)>> {
+/// That is `path` itself where no other can be shared: its folder is closed to us, or it is mounted by itself.
+fn open_own(path: &Path, anchor: &File, contents: Contents) -> io::Result<OwnFile> {
     use io::ErrorKind::{CrossesDevices, PermissionDenied, ReadOnlyFilesystem};
-    let (own, anchor) = (path.with_added_extension(FINGERPRINT), anchor.metadata()?);
-    if fs::symlink_metadata(&own).is_err() {
-        match create_like(&anchor, &own) {
+    let (own, metadata) = (path.with_added_extension(FINGERPRINT), anchor.metadata()?);
+    let must_use_anchor = contents == Contents::ThisBuild
+        || match create_if_missing(&own, &metadata) {
+            Ok(()) => false,
             Err(cause) if matches!(cause.kind(), CrossesDevices | PermissionDenied | ReadOnlyFilesystem) => {
-                return Ok(None);
+                true
             }
-            created => created?,
-        }
+            Err(cause) => return Err(cause),
+        };
+    if must_use_anchor {
+        return Ok((anchor.try_clone()?, path.to_owned()));
     }
     let file = open(&own, false)?;
-    if !has_same_users(&file.metadata()?, &anchor) {
+    if !has_same_users(&file.metadata()?, &metadata) {
         return Err(io::Error::other(format!("{} belongs to another user", own.display())));
     }
-    Ok(Some((file, own)))
+    Ok((file, own))
 }
 
 /// Whether `file` was made by someone who could also write to `anchor`.
@@ -74,7 +84,10 @@ fn has_same_users(file: &Metadata, anchor: &Metadata) -> bool {
 }
 
 /// Makes an empty file that is open to the same users as `anchor`, and on the same file system.
-fn create_like(anchor: &Metadata, path: &Path) -> io::Result<()> {
+fn create_if_missing(path: &Path, anchor: &Metadata) -> io::Result<()> {
+    if fs::symlink_metadata(path).is_ok() {
+        return Ok(());
+    }
     // Under another name until its owner and mode are right, in case this process dies.
     let draft = path.with_added_extension(format!("{:x}", os::random()));
     let file = File::options().write(true).create_new(true).mode(0o600).open(&draft)?;

@@ -13,9 +13,10 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::huge_pages::HugePages;
 use super::mapping::Mapping;
-use super::{RobustMutex, Shared, path};
+use super::path::{OwnFile, with_own_file};
+use super::{RobustMutex, Shared};
 use crate::error::{Error, Result, quoted};
-use crate::{log, os, shared_struct};
+use crate::{os, shared_struct};
 
 /// Each address, prefix, tracker and filter in use takes a few.
 const MOST_REGIONS: usize = 16_384;
@@ -67,38 +68,23 @@ pub struct Segment {
 impl Segment {
     pub fn open(config: &SegmentConfig) -> Result<&'static Self> {
         os::watch_process();
-        let Some(given) = &config.path else {
-            return Self::open_at(None, config, 0).map_err(|cause| {
-                Error::SharedMemory(format!("cannot map {} bytes of shared memory: {cause}", config.length()))
-            });
-        };
-        let unusable =
-            |cause| Error::SharedMemory(format!("cannot use {} as shared memory: {cause}", given.display()));
-        let path::Choice { file, has_other_builds } = path::choose(given).map_err(unusable)?;
-        if !has_other_builds {
-            return file.and_then(|file| Self::open_at(Some(file), config, 0)).map_err(unusable);
+        if let Some(path) = &config.path {
+            let in_file = with_own_file(path, |file| Self::map(Some(file), config)).map_err(|cause| {
+                Error::SharedMemory(format!("cannot use {} as shared memory: {cause}", path.display()))
+            })?;
+            if let Some(segment) = in_file {
+                return Ok(segment);
+            }
         }
-        // Another build must not stop this one, even where there is no room for a second table.
-        file.and_then(|file| Self::open_at(Some(file), config, config.table_size)).or_else(|cause| {
-            log::warn("shared memory", || {
-                format!(
-                    "{} is from another version of preheat, and no file beside it can be used ({cause}), \
-                    so only child processes share this one's memory",
-                    given.display()
-                )
-            });
-            Self::open(&SegmentConfig { path: None, ..*config })
+        Self::map(None, config).map_err(|cause| {
+            Error::SharedMemory(format!("cannot map {} bytes of shared memory: {cause}", config.length()))
         })
     }
 
-    /// A new file must have room for the directory and `room` bytes more.
-    fn open_at(
-        file: Option<(File, PathBuf)>,
-        config: &SegmentConfig,
-        room: usize,
-    ) -> io::Result<&'static Self> {
+    fn map(file: Option<OwnFile>, config: &SegmentConfig) -> io::Result<&'static Self> {
         let format = |mapping: &Mapping| {
-            mapping.back(0, size_of::<Directory>() + room)?;
+            // With the table's room, which a build that starts next could otherwise take.
+            mapping.back(0, size_of::<Directory>() + config.table_size)?;
             let directory = directory_of(mapping);
             directory.lock.prepare();
             directory.length.store(config.length() as u64, Relaxed);
@@ -108,11 +94,11 @@ impl Segment {
         };
         let mapping = match &file {
             Some((file, _)) => Mapping::file(file, config.length(), format)?,
-            None => Mapping::anonymous(config.length(), format)?,
+            None => Mapping::create(None, config.length(), format)?,
         };
-        let length = (mapping.length() >= size_of::<Directory>())
+        let length = (mapping.length >= size_of::<Directory>())
             .then(|| directory_of(&mapping).length.load(Relaxed) as usize)
-            .filter(|length| *length <= mapping.length())
+            .filter(|length| *length <= mapping.length)
             .ok_or_else(|| io::Error::other("it is cut short; remove it"))?;
         Ok(Box::leak(Box::new(Self { mapping, length, path: file.map(|(_, path)| path) })))
     }
@@ -156,9 +142,7 @@ impl Segment {
             assert!((offset as usize).saturating_add(length) <= self.length, "shared memory is damaged");
             // SAFETY: the range is inside a mapping that is never unmapped, it is aligned, and
             // any bytes are a valid `T`.
-            unsafe {
-                std::slice::from_raw_parts(self.mapping.start().add(offset as usize).cast::<T>(), count)
-            }
+            unsafe { std::slice::from_raw_parts(self.mapping.start.add(offset as usize).cast::<T>(), count) }
         };
         if let Some((_, offset @ 1..)) = self.find(hash) {
             return Ok(view(offset));
@@ -198,7 +182,7 @@ impl Segment {
 
     /// Where `address` lies in the segment, which is the same in every process.
     pub(super) fn offset_of(&self, address: usize) -> usize {
-        address - self.mapping.start().addr()
+        address - self.mapping.start.addr()
     }
 
     #[inline(always)]
@@ -206,7 +190,7 @@ impl Segment {
         let index = offset / size_of::<AtomicU64>();
         assert!(index < self.length / size_of::<AtomicU64>(), "shared memory is damaged");
         // SAFETY: the word is inside a mapping that is never unmapped, and is aligned.
-        unsafe { &*self.mapping.start().cast::<AtomicU64>().add(index) }
+        unsafe { &*self.mapping.start.cast::<AtomicU64>().add(index) }
     }
 
     /// What [`Self::prefetch`] takes, in any process, to fetch the memory at `address`.
@@ -216,7 +200,7 @@ impl Segment {
 
     #[inline(always)]
     pub fn prefetch(&self, hint: u32) {
-        os::prefetch(self.mapping.start().addr() + hint as usize * ALIGNMENT);
+        os::prefetch(self.mapping.start.addr() + hint as usize * ALIGNMENT);
     }
 
     /// For memory of the segment or its images that many hits will land on. No lock may be held.
@@ -239,5 +223,5 @@ impl Segment {
 
 fn directory_of(mapping: &Mapping) -> &Directory {
     // SAFETY: every mapping starts, page-aligned, with room for a directory.
-    unsafe { &*mapping.start().cast() }
+    unsafe { &*mapping.start.cast() }
 }

@@ -8,7 +8,7 @@ use super::child::{Child, raise};
 use crate::clock::FOREVER;
 use crate::error::Result;
 use crate::os;
-use crate::shm::label::FINGERPRINT;
+use crate::shm::label::{self, Contents, FINGERPRINT};
 use crate::shm::mapping::Mapping;
 use crate::shm::{Key, Meta, Priority, Segment, SegmentConfig, Table};
 
@@ -105,6 +105,26 @@ fn processes_that_start_together_format_the_file_once() {
     let path = Scratch::new();
     [(); 6].map(|()| Child::fork(|| _ = path.visit())).into_iter().for_each(Child::join);
     assert_eq!(path.visit(), 7);
+}
+
+/// Otherwise a build that starts at the same moment takes the same room, or the same file in a closed folder.
+#[test]
+fn other_starts_wait_until_a_new_file_is_formatted_and_has_the_room_for_its_table() {
+    const TABLE_SIZE: usize = 4 << 20;
+    let path = Scratch::new();
+    let anchor = create(&path.0);
+    let mut first = Child::traced(|| _ = path.open(TABLE_SIZE).unwrap());
+    while first.step() {
+        if anchor.try_lock().is_ok() {
+            if let Ok(file) = File::open(path.own()) {
+                assert!(label::read(&file).unwrap() == Contents::ThisBuild);
+                assert!(file.metadata().unwrap().blocks() * 512 >= TABLE_SIZE as u64);
+                return;
+            }
+            anchor.unlock().unwrap();
+        }
+    }
+    panic!("the file was never made");
 }
 
 #[test]
