@@ -26,7 +26,12 @@ const BUCKETS_AT: usize = NAMES_AT + NAME_BYTES;
 pub struct Area {
     writable: *mut u8,
     readable: *const u8,
-    buckets: usize,
+    /// A reader holds the mutex of its pin list for as long as it lives.
+    pub owners: &'static [RobustMutex],
+    /// Only those that [`Self::back_pin_list`] has been called for may be touched.
+    pub pin_lists: &'static [PinList],
+    pub buckets: &'static [Bucket],
+    pub name_slots: &'static [AtomicU32],
     pins_at: usize,
     images_at: usize,
     length: usize,
@@ -42,8 +47,8 @@ unsafe impl Sync for Area {}
 impl Area {
     pub fn create(segment: &'static Segment, size: usize) -> io::Result<Self> {
         let area = Self::map(segment, size, [preferred_address(), preferred_address()])?;
-        area.back(0, BUCKETS_AT + size_of_val(area.buckets()))?;
-        area.owners().iter().for_each(Shared::prepare);
+        area.back(0, BUCKETS_AT + size_of_val(area.buckets))?;
+        area.owners.iter().for_each(Shared::prepare);
         Ok(area)
     }
 
@@ -67,10 +72,24 @@ impl Area {
                 (&memory, 0)
             }
         };
+        let writable = map(Some(source), length, libc::PROT_READ | libc::PROT_WRITE, addresses[1])?;
+        let readable = map(Some(source), length, libc::PROT_READ, addresses[0])?;
+        // SAFETY: the ranges are aligned and within a view that is never unmapped, and their types are `Shared`.
+        let (owners, name_slots, buckets, pin_lists) = unsafe {
+            (
+                slice::from_raw_parts(writable.add(OWNERS_AT).cast(), MOST_READERS),
+                slice::from_raw_parts(writable.add(NAME_SLOTS_AT).cast(), NAME_SLOTS),
+                slice::from_raw_parts(writable.add(BUCKETS_AT).cast(), buckets),
+                slice::from_raw_parts(writable.add(pins_at).cast(), MOST_READERS),
+            )
+        };
         Ok(Self {
-            writable: map(Some(source), length, libc::PROT_READ | libc::PROT_WRITE, addresses[1])?,
-            readable: map(Some(source), length, libc::PROT_READ, addresses[0])?,
+            writable,
+            readable,
+            owners,
+            pin_lists,
             buckets,
+            name_slots,
             pins_at,
             images_at,
             length,
@@ -80,31 +99,6 @@ impl Area {
 
     pub fn addresses(&self) -> [usize; 2] {
         [self.readable.addr(), self.writable.addr()]
-    }
-
-    #[inline(always)]
-    fn items<T: Shared>(&self, at: usize, count: usize) -> &[T] {
-        // SAFETY: the callers' ranges are aligned and within the area, and any bytes are a valid `T`.
-        unsafe { slice::from_raw_parts(self.writable.add(at).cast(), count) }
-    }
-
-    /// A reader holds the mutex of its pin list for as long as it lives.
-    pub fn owners(&self) -> &[RobustMutex] {
-        self.items(OWNERS_AT, MOST_READERS)
-    }
-
-    /// Only those that [`Self::back_pin_list`] has been called for may be touched.
-    pub fn pin_lists(&self) -> &[PinList] {
-        self.items(self.pins_at, MOST_READERS)
-    }
-
-    #[inline(always)]
-    pub fn buckets(&self) -> &[Bucket] {
-        self.items(BUCKETS_AT, self.buckets)
-    }
-
-    pub fn name_slots(&self) -> &[AtomicU32] {
-        self.items(NAME_SLOTS_AT, NAME_SLOTS)
     }
 
     /// The names' bytes, in the writable view and in the other.

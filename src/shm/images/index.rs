@@ -13,7 +13,7 @@ use super::layout::{Bucket, ImageRef, WAYS};
 impl Images {
     #[inline(always)]
     fn buckets(&self) -> &[Bucket] {
-        &self.area.buckets()[..self.state.buckets.load(Relaxed) as usize]
+        &self.area.buckets[..self.state.buckets.load(Relaxed) as usize]
     }
 
     #[inline(always)]
@@ -47,7 +47,7 @@ impl Images {
 
     /// For the writer. Keeps the buckets under a third full while there is room for more of them.
     pub(super) fn grow_index(&self) {
-        let (old, most) = (self.buckets(), self.area.buckets().len());
+        let (old, most) = (self.buckets(), self.area.buckets.len());
         if old.len() == most || (self.state.entries.load(Relaxed) as usize) < old.len() * WAYS / 3 {
             return;
         }

@@ -86,10 +86,8 @@ impl Images {
     pub fn sample_addresses(&self, key: HashedKey) -> Option<[usize; 2]> {
         let is_sampled = (key.hash >> 24).is_multiple_of(SAMPLED_SHARE);
         (is_sampled && self.state.entries.load(Relaxed) >= FEWEST_TO_SAMPLE).then(|| {
-            [
-                self.area.readable(self.state.ring.newest_offset()).addr(),
-                ptr::from_ref(self.bucket(key.hash)).addr(),
-            ]
+            let newest = self.area.readable(self.state.ring.newest_offset());
+            [newest.addr(), ptr::from_ref(self.bucket(key.hash)).addr()]
         })
     }
 }

@@ -18,7 +18,7 @@ impl ImageWriter<'_> {
     pub fn intern(&self, bytes: &[u8]) -> Option<*const u8> {
         let (area, used) = (&self.images.area, &self.images.state.name_bytes);
         let ((writable, readable), home) = (area.names(), xxh3_64(bytes) as usize);
-        for slot in (0..LONGEST_PROBE).map(|step| &area.name_slots()[home.wrapping_add(step) % NAME_SLOTS]) {
+        for slot in (0..LONGEST_PROBE).map(|step| &area.name_slots[home.wrapping_add(step) % NAME_SLOTS]) {
             // A slot holds where its name ends, so that zero can mean none.
             let end = slot.load(Relaxed) as usize;
             if end == 0 {

@@ -18,13 +18,13 @@ use crate::shm::RobustMutex;
 impl Images {
     /// One of the first `among` lists, empty, which is this thread's until it ends.
     pub(super) fn claim_pin_list(&self, among: usize) -> Option<&PinList> {
-        let (number, owner) = RobustMutex::try_lock_any(&self.area.owners()[..among])?;
+        let (number, owner) = RobustMutex::try_lock_any(&self.area.owners[..among])?;
         // The writer reads all the lists up to the highest in use.
         let known = (self.state.readers.load(Relaxed) as usize).min(number);
         (known..=number).try_for_each(|reader| self.area.back_pin_list(reader)).ok()?;
         self.state.readers.fetch_max(number as u32 + 1, SeqCst);
         mem::forget(owner);
-        let list = &self.area.pin_lists()[number];
+        let list = &self.area.pin_lists[number];
         list.truncate(0);
         Some(list)
     }
@@ -36,7 +36,7 @@ impl Images {
     pub(super) fn pins_in(&self, range: &Range<usize>) -> Option<Vec<Range<usize>>> {
         fence(SeqCst);
         let forks = self.state.forks.load(SeqCst);
-        let readers = self.area.pin_lists().iter().zip(self.area.owners());
+        let readers = self.area.pin_lists.iter().zip(self.area.owners);
         let pins = readers.take(self.state.readers.load(SeqCst) as usize).flat_map(|(list, owner)| {
             if !list.is_empty()
                 && let Some(_owner_is_dead) = owner.try_lock()

@@ -20,14 +20,6 @@ impl<'a> Key<'a> {
     pub fn new(space: u32, bytes: &'a [u8]) -> Self {
         Self { space, bytes, hash: xxh3_64_with_seed(bytes, space.into()) }
     }
-
-    pub fn space(&self) -> u32 {
-        self.space
-    }
-
-    pub fn bytes(&self) -> &'a [u8] {
-        self.bytes
-    }
 }
 
 /// An entry is evicted only when its shard has none of a lower priority.

@@ -8,7 +8,6 @@ mod atomic;
 mod blocks;
 mod entry;
 mod expiry;
-mod export;
 mod ghosts;
 mod index;
 mod queues;
@@ -63,19 +62,15 @@ struct KeyLocation<'a> {
 
 impl Table {
     pub fn open(segment: &Segment) -> Result<&'static Self> {
-        Self::open_with_secret(segment, os::random())
-    }
-
-    /// Like [`Self::open`], but keys are placed the same way in every run. The first opener decides.
-    pub fn open_with_secret(segment: &Segment, secret: u64) -> Result<&'static Self> {
         let size = segment.table_size();
         let stripes = (size / BYTES_PER_STRIPE).clamp(FEWEST_STRIPES, MOST_STRIPES);
         let stripes = segment.slice("table stripes", b"", stripes)?;
         let shards = (size / SMALLEST_SHARD).clamp(1, MOST_SHARDS);
         let shard_size = size.saturating_sub(size_of_val(stripes)) / shards;
         let shards = (0..shards).map(|n| Shard::open(segment, n as u8, shard_size)).collect::<Result<_>>()?;
+        // The first opener decides.
         let agreed: &AtomicU64 = segment.region("table secret", b"")?;
-        let _ = agreed.compare_exchange(0, secret.max(1), Ordering::Relaxed, Ordering::Relaxed);
+        let _ = agreed.compare_exchange(0, os::random().max(1), Ordering::Relaxed, Ordering::Relaxed);
         Ok(Box::leak(Box::new(Self { shards, stripes, secret: agreed.load(Ordering::Relaxed) })))
     }
 
@@ -225,6 +220,18 @@ impl Table {
             stripe: &self.stripes[spread(high, self.stripes.len())],
             hash,
         }
+    }
+}
+
+impl Segment {
+    /// A version stamp in a form that images can hold, as the segment's address differs between processes.
+    pub fn export(&self, version_stamp: VersionStamp) -> [u64; 2] {
+        [self.offset_of(version_stamp.address()) as u64, version_stamp.stamp]
+    }
+
+    #[inline(always)]
+    pub fn import(&self, [offset, stamp]: [u64; 2]) -> VersionStamp {
+        VersionStamp { word: self.word_at(offset as usize), stamp }
     }
 }
 

@@ -17,13 +17,14 @@ pub fn repair(shard: &Shard) {
     let Shard { index, state, expiry, .. } = shard;
     state.queues.clear();
     expiry.clear();
-    let mut used = UsedBlocks::new(state.allocator.reached().min(index.blocks.count() as BlockId));
+    let mut is_used = vec![false; (state.allocator.reached() as usize).min(index.blocks.count()) + 1];
     let mut entries = 0;
     for bucket in index.buckets.iter().filter(|bucket| bucket.load(Relaxed) != 0) {
         let mut last: Option<Head> = None;
         for head in index.list(bucket) {
             // Death cannot leave an entry that fails this, but a stray write can.
-            if !std::ptr::eq(index.bucket(head.get(HASH)), bucket) || !used.add_entry(shard, head) {
+            if !std::ptr::eq(index.bucket(head.get(HASH)), bucket) || !mark_blocks(shard, head, &mut is_used)
+            {
                 break;
             }
             let popularity = Popularity::of(head);
@@ -39,44 +40,24 @@ pub fn repair(shard: &Shard) {
         // The dead writer may have unlinked an entry and not yet told the readers.
         bump_version(bucket, last.map_or(NONE, |_| bucket.load(Relaxed) as BlockId));
     }
-    state.allocator.rebuild(index.blocks, |id| used.has(id));
+    state.allocator.rebuild(index.blocks, |id| is_used[id as usize]);
     state.entries.store(entries, Relaxed);
     state.repairs.fetch_add(1, Relaxed);
     log::warn("table repair", || "a process died while writing to shared memory, which was repaired".into());
 }
 
-/// The blocks that belong to the entries found so far.
-struct UsedBlocks {
-    bits: Vec<u64>,
-    reached: BlockId,
-}
-
-impl UsedBlocks {
-    fn new(reached: BlockId) -> Self {
-        Self { bits: vec![0; reached as usize / 64 + 1], reached }
+/// Marks all of the entry's blocks as used, or none if one is out of range or taken.
+fn mark_blocks(shard: &Shard, head: Head, is_used: &mut [bool]) -> bool {
+    let chain = || std::iter::once(head.id).chain(shard.index.blocks.rest(head));
+    if head.blocks() > shard.largest_entry() {
+        return false;
     }
-
-    fn has(&self, id: BlockId) -> bool {
-        self.bits[id as usize / 64] >> (id % 64) & 1 != 0
-    }
-
-    fn flip(&mut self, id: BlockId) {
-        self.bits[id as usize / 64] ^= 1 << (id % 64);
-    }
-
-    /// Marks all of the entry's blocks, or none if one is out of range or taken.
-    fn add_entry(&mut self, shard: &Shard, head: Head) -> bool {
-        let chain = || std::iter::once(head.id).chain(shard.index.blocks.rest(head));
-        if head.blocks() > shard.largest_entry() {
+    for (marked, id) in chain().enumerate() {
+        if id == NONE || is_used.get(id as usize) != Some(&false) {
+            chain().take(marked).for_each(|id| is_used[id as usize] = false);
             return false;
         }
-        for (added, id) in chain().enumerate() {
-            if !(1..=self.reached).contains(&id) || self.has(id) {
-                chain().take(added).for_each(|id| self.flip(id));
-                return false;
-            }
-            self.flip(id);
-        }
-        true
+        is_used[id as usize] = true;
     }
+    true
 }

@@ -35,11 +35,8 @@ impl Table {
             if largest.len() == count && largest.peek().is_none_or(|least| least.0.bytes >= bytes) {
                 return;
             }
-            largest.push(Reverse(EntrySize {
-                bytes,
-                space: head.get(SPACE),
-                key: shard.index.blocks.key(head),
-            }));
+            let (space, key) = (head.get(SPACE), shard.index.blocks.key(head));
+            largest.push(Reverse(EntrySize { bytes, space, key }));
             if largest.len() > count {
                 largest.pop();
             }

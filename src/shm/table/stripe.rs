@@ -32,8 +32,6 @@ impl PartialEq for Changes {
     }
 }
 
-impl Eq for Changes {}
-
 shared_struct! {
     pub struct Stripe {
         writes: AtomicU32,

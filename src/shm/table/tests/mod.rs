@@ -9,6 +9,9 @@ mod races;
 mod random;
 mod waiting;
 
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
 use super::{Change, Key, Meta, Priority, Record, Table, VersionStamp};
 use crate::clock::{FOREVER, Millis};
 use crate::shm::Segment;
@@ -19,7 +22,12 @@ const NOW: Millis = 1_000;
 const LASTING: Meta = Meta { expires: FOREVER, epoch: 0, priority: Priority::Normal };
 
 fn table(size: usize) -> &'static Table {
-    Table::open_with_secret(Segment::anonymous(size).unwrap(), 1).unwrap()
+    let segment = Segment::anonymous(size).unwrap();
+    // A fixed secret places keys the same way in every run.
+    segment.region::<AtomicU64>("table secret", b"").unwrap().store(1, Relaxed);
+    let table = Table::open(segment).unwrap();
+    assert_eq!(table.secret, 1);
+    table
 }
 
 fn key(name: &str) -> Key<'_> {
