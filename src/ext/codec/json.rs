@@ -93,8 +93,8 @@ pub fn decode(text: &[u8]) -> Result<Option<Zval>> {
         let mut reader = serde_json::Deserializer::from_str(text);
         // `ValueVisitor` keeps the limit, which is higher than the crate's.
         reader.disable_recursion_limit();
-        let root =
-            ValueVisitor { depth: 0, saw_negative_zero: &saw_negative_zero, alarm: MemoryAlarm::get() };
+        let alarm = MemoryAlarm::get();
+        let root = ValueVisitor { depth: 0, is_key: false, saw_negative_zero: &saw_negative_zero, alarm };
         guarded(|| root.deserialize(&mut reader).ok().filter(|_| reader.end().is_ok()))
     };
     match parse(text)? {
@@ -120,17 +120,15 @@ fn with_unsigned_zeros(text: &str) -> String {
 #[derive(Clone, Copy)]
 struct ValueVisitor<'a> {
     depth: usize,
+    is_key: bool,
     saw_negative_zero: &'a Cell<bool>,
     alarm: MemoryAlarm,
 }
 
 impl ValueVisitor<'_> {
     fn inner<E: de::Error>(self) -> Result<Self, E> {
-        if self.depth < MOST_DEPTH {
-            Ok(Self { depth: self.depth + 1, ..self })
-        } else {
-            Err(E::custom("too deep"))
-        }
+        let inner = Self { depth: self.depth + 1, ..self };
+        if inner.depth > MOST_DEPTH { Err(E::custom("too deep")) } else { Ok(inner) }
     }
 }
 
@@ -176,6 +174,9 @@ impl<'de> Visitor<'de> for ValueVisitor<'_> {
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<Zval, E> {
+        if self.is_key {
+            return Ok(shared_key(text.as_bytes()));
+        }
         self.alarm.allows(text.len()).then(|| text.into_value()).ok_or_else(|| E::custom("out of memory"))
     }
 
@@ -189,38 +190,19 @@ impl<'de> Visitor<'de> for ValueVisitor<'_> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut items: A) -> Result<Zval, A::Error> {
         let (inner, mut map) = (self.inner()?, Array::with_capacity(0));
-        while let Some((key, item)) = items.next_entry_seed(KeyVisitor, inner)? {
+        while let Some((key, item)) = items.next_entry_seed(Self { is_key: true, ..inner }, inner)? {
             map.set(&key, item);
         }
         Ok(map.into_value())
     }
 }
 
-/// The key of an object's member.
-struct KeyVisitor;
-
-impl<'de> DeserializeSeed<'de> for KeyVisitor {
-    type Value = Zval;
-
-    fn deserialize<D: de::Deserializer<'de>>(self, reader: D) -> Result<Zval, D::Error> {
-        reader.deserialize_str(self)
-    }
-}
-
-impl Visitor<'_> for KeyVisitor {
-    type Value = Zval;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("a key")
-    }
-
-    fn visit_str<E>(self, key: &str) -> Result<Zval, E> {
-        let bytes = key.as_bytes();
-        let shared = (bytes.len() <= LONGEST).then(|| Keys::with(|keys| keys.get(bytes))).flatten();
-        let Some(name) = shared else { return Ok(string(bytes)) };
-        let mut key = Zval::new();
-        key.value.str_ = name.string;
-        key.u1.type_info = if name.is_counted { ffi::IS_STRING_EX } else { ffi::IS_INTERNED_STRING_EX };
-        Ok(key)
-    }
+/// The key of an object's member, shared with earlier rows if it can be.
+fn shared_key(bytes: &[u8]) -> Zval {
+    let shared = (bytes.len() <= LONGEST).then(|| Keys::with(|keys| keys.get(bytes))).flatten();
+    let Some(name) = shared else { return string(bytes) };
+    let mut key = Zval::new();
+    key.value.str_ = name.string;
+    key.u1.type_info = if name.is_counted { ffi::IS_STRING_EX } else { ffi::IS_INTERNED_STRING_EX };
+    key
 }

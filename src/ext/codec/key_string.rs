@@ -10,6 +10,16 @@ pub const LONGEST: usize = 31;
 /// A tag is the first 16 bytes of a short key's MessagePack: its marker, and this many of its bytes.
 pub const TAGGED: usize = 15;
 
+/// For each length, the bits of a tag that its marker and bytes fill.
+pub static TAG_MASKS: [u128; LONGEST + 1] = {
+    let (mut masks, mut length) = ([u128::MAX; LONGEST + 1], 0);
+    while length < TAGGED {
+        masks[length] = (1 << (8 * (length + 1))) - 1;
+        length += 1;
+    }
+    masks
+};
+
 /// The tag of a key of at most [`LONGEST`], padded with zeros.
 #[inline]
 pub fn tag_of(key: &[u8]) -> [u8; 16] {

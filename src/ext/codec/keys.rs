@@ -10,7 +10,7 @@ use std::ptr;
 
 use ext_php_rs::ffi::zend_string;
 
-use super::key_string::{KeyString, LONGEST, TAGGED, tag_of};
+use super::key_string::{KeyString, LONGEST, TAG_MASKS, TAGGED, tag_of};
 use super::shapes::Shapes;
 use crate::ext::zend::int_spelled_by;
 use crate::ext::zend::layout::text;
@@ -44,16 +44,6 @@ thread_local! {
         Keys { pairs: [const { [Cell::new(EMPTY), Cell::new(EMPTY)] }; PAIRS], shapes: Shapes::new(), is_used: Cell::new(false) }
     };
 }
-
-/// For each length, the bits of a tag that its marker and bytes fill.
-static TAG_MASKS: [u128; LONGEST + 1] = {
-    let (mut masks, mut length) = ([u128::MAX; LONGEST + 1], 0);
-    while length < TAGGED {
-        masks[length] = (1 << (8 * (length + 1))) - 1;
-        length += 1;
-    }
-    masks
-};
 
 impl Keys {
     #[inline(always)]

@@ -151,7 +151,7 @@ fn encode_native(value: &Zval, writes_plans: bool, out: &mut Vec<u8>) -> Result<
             guarded(|| plan::write(bytes(&text), out))??;
         } else {
             // Refuses a value that is nested too deeply.
-            outline::Outline::of(bytes(&text))?;
+            outline::outline(bytes(&text))?;
             out.extend_from_slice(bytes(&text));
         }
         let body = Some(&mut out[kind_at + 1..]).filter(|body| body.len() <= MOST_BYTES);

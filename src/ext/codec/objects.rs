@@ -10,7 +10,7 @@ use super::allowed::AllowedClasses;
 use super::classes;
 use super::inspect::inspect;
 use super::limits::{MOST_BYTES, MOST_DEPTH, too_large};
-use super::outline::{ClassUse, Outline};
+use super::outline::{ClassUse, outline};
 use super::precision::with_exact_floats;
 use crate::error::{Error, Result, quoted};
 use crate::ext::exceptions;
@@ -99,15 +99,14 @@ pub fn apart_from_serializer<R>(work: impl FnOnce() -> R) -> R {
 
 /// `text` is a string, because the engine's parser relies on a NUL at the end.
 pub fn unserialize(text: &Zval, allowed: &AllowedClasses) -> Result<Option<Zval>> {
-    let Ok(Some(outline)) = Outline::of(bytes(text)) else { return Ok(None) };
+    let Ok(Some(outline)) = outline(bytes(text)) else { return Ok(None) };
     // No autoloader runs for a value that will be refused. As in PHP, an enum needs no permission.
-    let mut classes = outline.classes.iter();
-    if let Some((name, _)) =
-        classes.find(|(name, used)| !matches!(used, ClassUse::Case(_)) && !allowed.allows(name))
-    {
+    let refused =
+        outline.iter().find(|(name, used)| !matches!(used, ClassUse::Case(_)) && !allowed.allows(name));
+    if let Some((name, _)) = refused {
         return class_refused(name);
     }
-    for &(name, used) in &outline.classes {
+    for &(name, used) in &outline {
         if !guarded(|| classes::fits_text(name, used))? || exception_pending() {
             return class_changed(name);
         }

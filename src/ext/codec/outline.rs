@@ -5,8 +5,10 @@
 
 use std::collections::BTreeSet;
 
+use OutlineError::{Syntax, TooDeep};
+
 use super::limits::{MOST_DEPTH, too_deep};
-use super::text::Text;
+use super::text::{Text, TextToken};
 use crate::error::Result;
 
 /// How the text uses a class.
@@ -20,98 +22,53 @@ pub enum ClassUse<'a> {
     Case(&'a [u8]),
 }
 
-#[derive(Default)]
-pub struct Outline<'a> {
-    pub classes: BTreeSet<(&'a [u8], ClassUse<'a>)>,
-}
+pub type Outline<'a> = BTreeSet<(&'a [u8], ClassUse<'a>)>;
 
 enum OutlineError {
     Syntax,
     TooDeep,
 }
 
-impl<'a> Outline<'a> {
-    /// `None` if the syntax is wrong, and an error if the text is nested too deeply.
-    pub fn of(text: &'a [u8]) -> Result<Option<Self>> {
-        match Self::at_depth(text, 0) {
-            Err(OutlineError::TooDeep) => Err(too_deep()),
-            outline => Ok(outline.ok()),
-        }
-    }
-
-    fn at_depth(text: &'a [u8], depth: usize) -> Result<Self, OutlineError> {
-        let mut reader = OutlineReader { text: Text(text), outline: Self::default(), is_too_deep: false };
-        match reader.value(depth) {
-            Some(()) if reader.text.0.is_empty() => Ok(reader.outline),
-            _ if reader.is_too_deep => Err(OutlineError::TooDeep),
-            _ => Err(OutlineError::Syntax),
-        }
+/// `None` if the syntax is wrong, and an error if the text is nested too deeply.
+pub fn outline(text: &[u8]) -> Result<Option<Outline<'_>>> {
+    match whole_text(text, 0) {
+        Err(TooDeep) => Err(too_deep()),
+        outline => Ok(outline.ok()),
     }
 }
 
-struct OutlineReader<'a> {
-    text: Text<'a>,
-    outline: Outline<'a>,
-    is_too_deep: bool,
+fn whole_text(text: &[u8], depth: usize) -> Result<Outline<'_>, OutlineError> {
+    let (mut text, mut outline) = (Text(text), Outline::new());
+    value(&mut text, depth, &mut outline)?;
+    if text.0.is_empty() { Ok(outline) } else { Err(Syntax) }
 }
 
-impl<'a> OutlineReader<'a> {
-    fn value(&mut self, depth: usize) -> Option<()> {
-        match self.text.take(2)? {
-            b"N;" => Some(()),
-            b"b:" => matches!(self.text.take(2)?, b"0;" | b"1;").then_some(()),
-            b"i:" => self.text.parsed::<i64>().map(drop),
-            b"d:" => self.text.until(b';').map(drop),
-            b"r:" | b"R:" => self.text.number(b';').map(drop),
-            b"s:" => self.text.quoted(b';').map(drop),
-            b"a:" => self.members(depth + 1),
-            b"O:" => {
-                let class = self.text.quoted(b':')?;
-                self.outline.classes.insert((class, ClassUse::Properties));
-                self.members(depth + 1)
-            }
-            b"C:" => {
-                let class = self.text.quoted(b':')?;
-                self.outline.classes.insert((class, ClassUse::Custom));
-                self.custom(depth + 1)
-            }
-            b"E:" => {
-                let (class, case) = self.text.case()?;
-                self.outline.classes.insert((class, ClassUse::Case(case)));
-                Some(())
-            }
-            _ => None,
+fn value<'a>(text: &mut Text<'a>, depth: usize, outline: &mut Outline<'a>) -> Result<(), OutlineError> {
+    let token = text.token().ok_or(Syntax)?;
+    match token {
+        TextToken::Array(_) | TextToken::Object(..) | TextToken::Custom(..) if depth >= MOST_DEPTH => {
+            return Err(TooDeep);
         }
-    }
-
-    fn members(&mut self, depth: usize) -> Option<()> {
-        for _ in 0..self.open(depth)? {
-            matches!(self.text.0, [b'i' | b's', ..]).then_some(())?;
-            self.value(depth)?;
-            self.value(depth)?;
-        }
-        self.text.expect(b'}')
-    }
-
-    /// The class may write what it likes. Most call `serialize`, and then their classes count too.
-    fn custom(&mut self, depth: usize) -> Option<()> {
-        let length = self.open(depth)?;
-        let body = self.text.take(length)?;
-        match Outline::at_depth(body, depth) {
-            Ok(inner) => self.outline.classes.extend(inner.classes),
-            Err(OutlineError::Syntax) => {
-                self.outline.classes.extend(mentions(body).map(|name| (name, ClassUse::Mention)))
+        TextToken::Object(class, _) => _ = outline.insert((class, ClassUse::Properties)),
+        TextToken::Case(class, case) => _ = outline.insert((class, ClassUse::Case(case))),
+        // The class may write what it likes. Most call `serialize`, and then their classes count too.
+        TextToken::Custom(class, body) => {
+            outline.insert((class, ClassUse::Custom));
+            match whole_text(body, depth + 1) {
+                Err(Syntax) => outline.extend(mentions(body).map(|name| (name, ClassUse::Mention))),
+                inner => outline.extend(inner?),
             }
-            Err(OutlineError::TooDeep) => self.is_too_deep = true,
         }
-        self.text.expect(b'}').filter(|()| !self.is_too_deep)
+        _ => {}
     }
-
-    /// Reads `count:{`.
-    fn open(&mut self, depth: usize) -> Option<usize> {
-        self.is_too_deep |= depth > MOST_DEPTH;
-        self.text.open().filter(|_| !self.is_too_deep)
+    if let TextToken::Array(members) | TextToken::Object(_, members) = token {
+        for _ in 0..members {
+            text.key().ok_or(Syntax)?;
+            value(text, depth + 1, outline)?;
+        }
+        text.close().ok_or(Syntax)?;
     }
+    Ok(())
 }
 
 /// The names in whatever looks like `O:3:"Foo"` or `C:3:"Foo"`.

@@ -24,6 +24,12 @@ pub fn pack(value: &Zval, out: &mut Vec<u8>) -> Result<bool> {
     }
 }
 
+#[inline]
+pub fn write_string(bytes: &[u8], out: &mut ByteBuf) {
+    _ = encode::write_str_len(out, bytes.len() as u32);
+    out.as_mut_vec().extend_from_slice(bytes);
+}
+
 enum PackError {
     NotPlain,
     Resource,
@@ -61,8 +67,7 @@ impl Packer {
     #[inline]
     fn string(&mut self, bytes: &[u8]) -> Result<(), PackError> {
         self.check_room(bytes.len())?;
-        _ = encode::write_str_len(&mut self.out, bytes.len() as u32);
-        self.out.as_mut_vec().extend_from_slice(bytes);
+        write_string(bytes, &mut self.out);
         Ok(())
     }
 

@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use ext_php_rs::ffi::zend_array;
 
-use super::key_string::{KeyString, LONGEST, TAGGED, tag_of};
+use super::key_string::{KeyString, LONGEST, TAG_MASKS, tag_of};
 use crate::ext::zend::layout::{Storage, storage, text};
 
 const SLOTS: usize = 64;
@@ -66,7 +66,7 @@ impl RowShape {
                 unsafe { (text(bucket.key.as_ref()?), KeyString::of(bucket.key), bucket.val.u2.next) };
             (key.len() <= LONGEST).then(|| ShapeKey {
                 start: u128::from_le_bytes(tag_of(key)),
-                mask: u128::MAX >> (8 * TAGGED.saturating_sub(key.len())),
+                mask: TAG_MASKS[key.len()],
                 encoded_length: 1 + key.len(),
                 name: name.share(),
                 head: (name.hash as u32 | row.nTableMask) as i32,

@@ -118,11 +118,8 @@ impl<'a> Builder<'a> {
         if let &[word] = self.code
             && let (TEXT, constant) = operation(word)
         {
-            return Err(self
-                .constants
-                .get(constant)
-                .filter(|text| text.is_string())
-                .map_or(BuildError::Failed, BuildError::Text));
+            let text = self.constants.get(constant).filter(|text| text.is_string());
+            return Err(text.map_or(BuildError::Failed, BuildError::Text));
         }
         let value = self.detached(0);
         let hooks = std::mem::take(&mut self.hooks);
@@ -358,18 +355,10 @@ fn call(hooks: &[Hook]) -> bool {
     let alarm = MemoryAlarm::get();
     // SAFETY: each function is a method of its object, and the engine copies the argument.
     let fails = |hook: &Hook| unsafe {
-        let (object, data) = (hook.object.value.obj, hook.data.as_slice());
-        let (count, arguments) = (data.len() as u32, data.as_ptr().cast_mut());
+        let (function, object, data) = (hook.function, hook.object.value.obj, hook.data.as_slice());
+        let (class, count, arguments) = ((*object).ce, data.len() as u32, data.as_ptr().cast_mut());
         let (no_result, no_names) = (ptr::null_mut(), ptr::null_mut());
-        ffi::zend_call_known_function(
-            hook.function,
-            object,
-            (*object).ce,
-            no_result,
-            count,
-            arguments,
-            no_names,
-        );
+        ffi::zend_call_known_function(function, object, class, no_result, count, arguments, no_names);
         exception_pending() || alarm.is_raised()
     };
     let Some(failed) = apart_from_serializer(|| hooks.iter().position(fails)) else { return true };

@@ -36,7 +36,7 @@ const NO_COLUMN: u32 = 1 << 31;
 
 #[derive(Clone, Copy)]
 pub struct Description<'a> {
-    pub bytes: &'a [u8],
+    bytes: &'a [u8],
     pub mode: FillMode,
     shape: u64,
     pub class: &'a [u8],
@@ -62,10 +62,6 @@ impl<'a> Description<'a> {
             .get(usize::from(mode))?;
         let (&shape, mut names) = rest.split_first_chunk()?;
         Some(Self { bytes, mode, shape: u64::from_le_bytes(shape), class: take_name(&mut names)?, names })
-    }
-
-    pub fn id(&self) -> u64 {
-        xxh3_64(self.bytes)
     }
 
     fn names(mut self) -> impl Iterator<Item = &'a [u8]> {
@@ -133,15 +129,13 @@ impl Layout {
     pub fn fit(description: Description, class: &zend_class_entry) -> Option<Self> {
         let (mode, none) = (description.mode, ptr::null_mut());
         classes::fits_plan(class, mode, description.shape).then_some(())?;
+        let hook =
+            if mode == FillMode::Data { class.__unserialize } else { classes::method(class, b"__wakeup") };
         Some(Self {
-            id: description.id(),
+            id: xxh3_64(description.bytes),
             mode,
             class: ptr::from_ref(class).cast_mut(),
-            hook: if mode == FillMode::Data {
-                class.__unserialize
-            } else {
-                classes::method(class, b"__wakeup")
-            },
+            hook,
             case: if mode == FillMode::Case { case_of(class, description.names().next()?)? } else { none },
             slots: if mode == FillMode::Slots { slots_of(class, description)? } else { Vec::new() },
             has_plain_defaults: mode == FillMode::Slots && has_plain_defaults(class),

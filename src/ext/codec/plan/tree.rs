@@ -2,29 +2,14 @@
 //! `__sleep` and all else that decides what is stored work exactly as they do in PHP.
 
 use crate::ext::codec::limits::MOST_DEPTH;
-use crate::ext::codec::text::Text;
-
-#[derive(Clone, Copy)]
-pub enum Kind<'a> {
-    Null,
-    Bool(bool),
-    Int(i64),
-    Float(f64),
-    String(&'a [u8]),
-    Array,
-    Object {
-        class: &'a [u8],
-    },
-    /// The enum's name, and the case's.
-    Case(&'a [u8], &'a [u8]),
-    /// The object at an earlier node.
-    Repeat(usize),
-}
+use crate::ext::codec::text::{Text, TextToken};
 
 pub struct Node<'a> {
-    pub kind: Kind<'a>,
+    /// A `Repeat` has the number of its object's node.
+    pub token: TextToken<'a>,
+    /// Empty for a key.
     pub text: &'a [u8],
-    /// The node after its members.
+    /// The node after a value's members.
     end: u32,
     /// Whether it has no object in it.
     pub is_plain: bool,
@@ -57,45 +42,34 @@ impl<'a> Tree<'a> {
 
     /// Returns whether it is plain.
     fn value(&mut self, text: &mut Text<'a>, depth: usize) -> Option<bool> {
-        self.values.push(self.nodes.len() as u32);
-        self.node(text, depth)
-    }
-
-    fn node(&mut self, text: &mut Text<'a>, depth: usize) -> Option<bool> {
         let (number, from) = (self.nodes.len(), text.0);
-        let kind = match text.take(2)? {
-            b"N;" => Kind::Null,
-            b"b:" => Kind::Bool(text.number(b';')? != 0),
-            b"i:" => Kind::Int(text.parsed()?),
-            b"d:" => Kind::Float(text.parsed()?),
-            b"s:" => Kind::String(text.quoted(b';')?),
-            b"a:" => Kind::Array,
-            b"O:" => Kind::Object { class: text.quoted(b':')? },
-            b"E:" => text.case().map(|(class, case)| Kind::Case(class, case))?,
-            b"r:" => self.repeat(text.number(b';')?)?,
-            _ => return None,
+        self.values.push(number as u32);
+        let token = match text.token()? {
+            TextToken::Custom(..) | TextToken::Reference => return None,
+            TextToken::Repeat(value) => self.repeat(value)?,
+            token => token,
         };
-        let mut is_plain = !matches!(kind, Kind::Object { .. } | Kind::Case(..) | Kind::Repeat(_));
-        self.nodes.push(Node { kind, text: from, end: 0, is_plain });
-        if matches!(kind, Kind::Array | Kind::Object { .. }) {
-            for _ in 0..text.open().filter(|_| depth < MOST_DEPTH)? {
-                matches!(text.0, [b'i' | b's', ..]).then_some(())?;
-                self.node(text, depth)?;
+        let mut is_plain =
+            !matches!(token, TextToken::Object(..) | TextToken::Case(..) | TextToken::Repeat(_));
+        self.nodes.push(Node { token, text: from, end: 0, is_plain });
+        if let TextToken::Array(members) | TextToken::Object(_, members) = token {
+            (depth < MOST_DEPTH).then_some(())?;
+            for _ in 0..members {
+                self.nodes.push(Node { token: text.key()?, text: &[], end: 0, is_plain: true });
                 is_plain &= self.value(text, depth + 1)?;
             }
-            text.expect(b'}')?;
+            text.close()?;
         }
         let (text, end) = (&from[..from.len() - text.0.len()], self.nodes.len() as u32);
-        self.nodes[number] = Node { kind, text, end, is_plain };
+        self.nodes[number] = Node { token, text, end, is_plain };
         Some(is_plain)
     }
 
-    /// The text counts values from one.
-    fn repeat(&self, value: usize) -> Option<Kind<'a>> {
+    fn repeat(&self, value: usize) -> Option<TextToken<'a>> {
         let node = *self.values.get(value.checked_sub(1)?)? as usize;
-        match self.nodes.get(node)?.kind {
-            Kind::Object { .. } => Some(Kind::Repeat(node)),
-            earlier @ (Kind::Case(..) | Kind::Repeat(_)) => Some(earlier),
+        match self.nodes.get(node)?.token {
+            TextToken::Object(..) => Some(TextToken::Repeat(node)),
+            earlier @ (TextToken::Case(..) | TextToken::Repeat(_)) => Some(earlier),
             _ => None,
         }
     }

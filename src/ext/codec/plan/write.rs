@@ -8,11 +8,13 @@ use rmp::encode::{self, ByteBuf};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::layout::{Description, Layout};
-use super::tree::{Kind, Tree};
+use super::tree::Tree;
 use super::{ARRAY, CONSTANT, EMPTY, FALSE, NULL, OBJECT, OPERAND_SHIFT, REPEAT, TEXT, TRUE, VARIES};
 use crate::error::Result;
 use crate::ext::codec::classes::{self, Autoload, FillMode};
-use crate::ext::codec::outline::{ClassUse, Outline};
+use crate::ext::codec::outline::{ClassUse, outline};
+use crate::ext::codec::pack::write_string;
+use crate::ext::codec::text::{TextToken, parse};
 use crate::ext::zend::int_spelled_by;
 
 /// Appends the plan for `text`, whose classes are loaded.
@@ -23,13 +25,11 @@ pub fn write(text: &[u8], out: &mut Vec<u8>) -> Result<()> {
 
 /// For what only `unserialize` can build: the text, and the shapes of its classes.
 fn plan_with_text(text: &[u8]) -> Result<Plan> {
-    let classes = Outline::of(text)?.unwrap_or_default().classes;
     let mut plan = Plan::default();
-    plan.code.push(0);
-    for (name, _) in
-        classes.iter().filter(|(_, used)| matches!(used, ClassUse::Properties | ClassUse::Custom))
-    {
-        if let Some(class) = classes::find(name, Autoload::No) {
+    for (name, used) in outline(text)?.unwrap_or_default() {
+        if matches!(used, ClassUse::Properties | ClassUse::Custom)
+            && let Some(class) = classes::find(name, Autoload::No)
+        {
             let mut description = Vec::new();
             Description::begin(FillMode::Text, class, name, &mut description);
             plan.layout(&description, &[]);
@@ -42,6 +42,8 @@ fn plan_with_text(text: &[u8]) -> Result<Plan> {
 
 #[derive(Default)]
 struct Plan {
+    layouts: u32,
+    /// All but its first word, which is the number of layouts.
     code: Vec<u32>,
     /// Writing to a `ByteBuf` cannot fail, so the results of `rmp` are dropped.
     constants: ByteBuf,
@@ -57,7 +59,7 @@ impl Plan {
 
     fn layout(&mut self, description: &[u8], columns: &[u32]) {
         let (id, constant) = (xxh3_64(description), self.constant(|out| write_string(description, out)));
-        self.code[0] += 1;
+        self.layouts += 1;
         self.code.extend([id as u32, (id >> 32) as u32, constant, columns.len() as u32]);
         self.code.extend(columns);
     }
@@ -85,7 +87,8 @@ impl Plan {
     }
 
     fn finish(mut self, out: &mut Vec<u8>) {
-        let code: Vec<u8> = self.code.iter().flat_map(|word| word.to_le_bytes()).collect();
+        let code: Vec<u8> =
+            [self.layouts].iter().chain(&self.code).flat_map(|word| word.to_le_bytes()).collect();
         self.constant(|out| write_string(&code, out));
         _ = encode::write_array_len(out, self.count);
         out.extend_from_slice(self.constants.as_slice());
@@ -114,13 +117,12 @@ impl<'a> Planner<'a> {
         let mut planner = Self { tree, groups: Vec::new(), objects: HashMap::new(), plan: Plan::default() };
         planner.group_objects()?;
         let plan = &mut planner.plan;
-        plan.code.push(0);
         for group in &planner.groups {
-            let mut constant = |node: usize| match tree.nodes[node].kind {
-                Kind::Null => NULL,
-                Kind::Bool(false) => FALSE,
-                Kind::Bool(true) => TRUE,
-                Kind::Array if tree.members(node).next().is_none() => EMPTY,
+            let mut constant = |node: usize| match tree.nodes[node].token {
+                TextToken::Null => NULL,
+                TextToken::Bool(false) => FALSE,
+                TextToken::Bool(true) => TRUE,
+                TextToken::Array(0) => EMPTY,
                 _ => plan.shared_constant(|out| write_plain(tree, node, out)),
             };
             let columns: Vec<u32> =
@@ -135,8 +137,8 @@ impl<'a> Planner<'a> {
         let (tree, mut earlier) = (self.tree, 0);
         let (mut known_classes, mut known_groups, mut description) =
             (HashMap::new(), HashMap::new(), Vec::new());
-        for (node, kind) in tree.nodes.iter().map(|node| node.kind).enumerate() {
-            let (Kind::Object { class: name } | Kind::Case(name, _)) = kind else { continue };
+        for (node, token) in tree.nodes.iter().map(|node| node.token).enumerate() {
+            let (TextToken::Object(name, _) | TextToken::Case(name, _)) = token else { continue };
             let known = known_classes.entry(name).or_insert_with(|| {
                 let (class, mut start) = (classes::find(name, Autoload::No)?, Vec::new());
                 Description::begin(FillMode::of(class), class, name, &mut start);
@@ -145,13 +147,13 @@ impl<'a> Planner<'a> {
             let &(class, mode, ref start) = known.as_ref()?;
             description.clone_from(start);
             let properties = tree.members(node).filter(|_| mode == FillMode::Slots);
-            match (mode, kind) {
-                (FillMode::Case, Kind::Case(_, case)) => Description::push_name(case, &mut description),
-                (FillMode::Case | FillMode::Text, _) | (_, Kind::Case(..)) => return None,
+            match (mode, token) {
+                (FillMode::Case, TextToken::Case(_, case)) => Description::push_name(case, &mut description),
+                (FillMode::Case | FillMode::Text, _) | (_, TextToken::Case(..)) => return None,
                 _ => {}
             }
             for (key, _) in properties.clone() {
-                let Kind::String(name) = tree.nodes[key].kind else { return None };
+                let TextToken::String(name) = tree.nodes[key].token else { return None };
                 Description::push_name(name, &mut description);
             }
             let group = known_groups.get(&description).copied().or_else(|| {
@@ -173,10 +175,10 @@ impl<'a> Planner<'a> {
 
     fn value(&mut self, node: usize) {
         let tree = self.tree;
-        match tree.nodes[node].kind {
-            Kind::Repeat(earlier) => self.plan.operation(REPEAT, self.objects[&earlier].1),
-            Kind::Object { .. } | Kind::Case(..) => self.object(node),
-            Kind::Array => self.array(node),
+        match tree.nodes[node].token {
+            TextToken::Repeat(earlier) => self.plan.operation(REPEAT, self.objects[&earlier].1),
+            TextToken::Object(..) | TextToken::Case(..) => self.object(node),
+            TextToken::Array(_) => self.array(node),
             _ => {
                 let constant = self.plan.shared_constant(|out| write_plain(tree, node, out));
                 self.plan.operation(CONSTANT, constant);
@@ -221,21 +223,21 @@ impl<'a> Planner<'a> {
 
 /// Null for a node that is not plain.
 fn write_plain(tree: &Tree, node: usize, out: &mut ByteBuf) {
-    match tree.nodes[node].kind {
-        Kind::Bool(truth) => _ = encode::write_bool(out, truth),
-        Kind::Int(number) => _ = encode::write_sint(out, number),
-        Kind::Float(number) => _ = encode::write_f64(out, number),
-        Kind::String(bytes) => write_string(bytes, out),
-        Kind::Array if tree.nodes[node].is_plain => write_members(tree, node, out),
+    match tree.nodes[node].token {
+        TextToken::Bool(truth) => _ = encode::write_bool(out, truth),
+        TextToken::Int(number) => _ = encode::write_sint(out, number),
+        TextToken::Float(number) => _ = encode::write_f64(out, parse(number).expect("PHP wrote a float")),
+        TextToken::String(bytes) => write_string(bytes, out),
+        TextToken::Array(_) if tree.nodes[node].is_plain => write_members(tree, node, out),
         _ => _ = encode::write_nil(out),
     }
 }
 
 fn write_members(tree: &Tree, node: usize, out: &mut ByteBuf) {
     // The name of a property may spell an int, which an array's key may not.
-    let int_key = |key: usize| match tree.nodes[key].kind {
-        Kind::Int(number) => Some(number),
-        Kind::String(name) => int_spelled_by(name),
+    let int_key = |key: usize| match tree.nodes[key].token {
+        TextToken::Int(number) => Some(number),
+        TextToken::String(name) => int_spelled_by(name),
         _ => None,
     };
     let (members, count) = (tree.members(node), tree.members(node).count() as u32);
@@ -249,9 +251,4 @@ fn write_members(tree: &Tree, node: usize, out: &mut ByteBuf) {
         }
         write_plain(tree, value, out);
     }
-}
-
-fn write_string(bytes: &[u8], out: &mut ByteBuf) {
-    _ = encode::write_str_len(out, bytes.len() as u32);
-    out.as_mut_vec().extend_from_slice(bytes);
 }
