@@ -12,7 +12,7 @@ use crate::ext::codec::{Decoded, Form};
 use crate::ext::host;
 use crate::ext::zend::{IntoValue, layout};
 use crate::metrics::Read;
-use crate::shm::images::Key;
+use crate::shm::HashedKey;
 
 /// A process that decodes often reads more pages of the table than the TLB holds, so one decode in
 /// this many asks for a huge page.
@@ -22,9 +22,9 @@ impl State {
     /// PHP's hash of similar keys differs only in its low bits, so it is spread. No step loses a bit,
     /// so equal names have equal hashes only in one scope.
     #[inline(always)]
-    fn decoded_key<'a>(&self, name: &'a ZendStr) -> Key<'a> {
+    fn decoded_key<'a>(&self, name: &'a ZendStr) -> HashedKey<'a> {
         let hash = (layout::hash_of(name) ^ self.scope).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        Key { hash, bytes: layout::text(name) }
+        HashedKey { hash, bytes: layout::text(name) }
     }
 
     /// A hit on an image or a worker copy. `out` holds null, and still does after a miss.

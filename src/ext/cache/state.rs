@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use ext_php_rs::types::Zval;
 
-use crate::cache::{Cache, LoadOptions, Loaded, MOST_TAGS, Scratch, Validator};
+use crate::cache::{Cache, LoadOptions, Loaded, MOST_TAGS, Scratch};
 use crate::coherence::Watch;
 use crate::error::Result;
 use crate::ext::codec::Codec;
@@ -18,7 +18,7 @@ pub(super) const FALLBACK_SLOT: usize = 0;
 pub struct State {
     pub core: Cache,
     pub(super) codec: Codec,
-    pub(super) copies: Copies<Validator>,
+    pub(super) copies: Copies,
     pub(super) images: Option<&'static ImageReader>,
     /// Tells this address, prefix and codec from others among the copies and the images.
     pub(super) scope: u64,

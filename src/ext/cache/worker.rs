@@ -6,9 +6,9 @@ use std::ptr;
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::cache::{CodecKind, Levels, Validator};
+use crate::cache::{CodecKind, Levels};
 use crate::error::Result;
-use crate::ext::copies::{self, Copies, Verifiable};
+use crate::ext::copies::{self, Copies};
 use crate::ext::host;
 use crate::remote::Client;
 
@@ -17,19 +17,13 @@ pub struct Scope {
     pub levels: &'static Levels,
     /// Identifies the address, the prefix and the codec, in every process of the host.
     pub id: u64,
-    pub copies: Copies<Validator>,
-}
-
-impl Verifiable for Validator {
-    fn address(&self) -> usize {
-        self.version_stamp_address()
-    }
+    pub copies: Copies,
 }
 
 type ByPrefix = BTreeMap<Vec<u8>, (&'static Levels, u64)>;
 
 struct Worker {
-    copies: Copies<Validator>,
+    copies: Copies,
     /// By client and codec.
     levels: BTreeMap<(usize, CodecKind), ByPrefix>,
 }
@@ -58,7 +52,7 @@ pub fn scope(client: Option<&'static Client>, prefix: &[u8], codec: CodecKind) -
 }
 
 /// Not borrowed from the worker, since dropping a copy can run code that builds a cache.
-fn copies() -> Option<Copies<Validator>> {
+fn copies() -> Option<Copies> {
     WORKER.with_borrow(|worker| worker.as_ref().map(|worker| worker.copies.clone()))
 }
 

@@ -6,9 +6,10 @@ use std::mem;
 
 use super::doorkeeper::Doorkeeper;
 use super::entry::CopyEntry;
-use super::index::{Index, Verifiable};
+use super::index::Index;
 use super::snapshot::{self, ArraySnapshot};
 use super::throttle::OfferThrottle;
+use crate::cache::Validator;
 use crate::ext::codec::Decoded;
 use crate::shm::HashedKey;
 
@@ -26,13 +27,13 @@ pub struct CopiesUsage {
     pub evictions: u64,
 }
 
-pub struct ClockCache<V> {
-    index: Index<V>,
-    entries: Vec<CopyEntry<V>>,
+pub struct ClockCache {
+    index: Index,
+    entries: Vec<CopyEntry>,
     hand: usize,
     doorkeeper: Doorkeeper,
     /// For the caller to free.
-    removed: Vec<CopyEntry<V>>,
+    removed: Vec<CopyEntry>,
     limit: usize,
     entry_bytes: usize,
     /// Of the last copy that was made: a guess at the next, which is not worth measuring yet.
@@ -41,11 +42,11 @@ pub struct ClockCache<V> {
     evictions: u64,
 }
 
-fn cost<V>(entry: CopyEntry<V>) -> usize {
+fn cost(entry: CopyEntry) -> usize {
     entry.own_bytes() + entry.value_bytes + ENTRY_OVERHEAD
 }
 
-impl<V: Verifiable> ClockCache<V> {
+impl ClockCache {
     pub fn new(limit: usize) -> Self {
         Self {
             index: Index::new(),
@@ -62,7 +63,7 @@ impl<V: Verifiable> ClockCache<V> {
     }
 
     #[inline(always)]
-    pub fn find(&self, key: HashedKey) -> Option<CopyEntry<V>> {
+    pub fn find(&self, key: HashedKey) -> Option<CopyEntry> {
         self.index.find(key)
     }
 
@@ -78,7 +79,7 @@ impl<V: Verifiable> ClockCache<V> {
     }
 
     /// The entry under the hand, unless it was read since the last pass. In that case the hand moves on.
-    fn victim(&mut self) -> Option<CopyEntry<V>> {
+    fn victim(&mut self) -> Option<CopyEntry> {
         self.hand = self.hand.checked_rem(self.entries.len())?;
         let victim = Some(self.entries[self.hand]).filter(|entry| !entry.is_referenced.take());
         self.hand += usize::from(victim.is_none());
@@ -89,7 +90,7 @@ impl<V: Verifiable> ClockCache<V> {
         &mut self,
         key: HashedKey,
         decoded: &Decoded,
-        validator: V,
+        validator: Validator,
         most_bytes: usize,
     ) -> Option<()> {
         let limit = self.limit.min(most_bytes);
@@ -99,8 +100,7 @@ impl<V: Verifiable> ClockCache<V> {
         (!self.index.has_hash(key.hash)).then_some(())?;
         let mut words = Vec::new();
         let value_bytes = snapshot::record(&decoded.value, &mut words);
-        let bytes =
-            CopyEntry::<V>::own_bytes_for(key.bytes.len(), words.len()) + value_bytes + ENTRY_OVERHEAD;
+        let bytes = CopyEntry::own_bytes_for(key.bytes.len(), words.len()) + value_bytes + ENTRY_OVERHEAD;
         (bytes <= limit / LARGEST_SHARE).then_some(())?;
         while self.used_with(bytes) > limit {
             self.evict_one()?;
@@ -122,7 +122,7 @@ impl<V: Verifiable> ClockCache<V> {
         Some(())
     }
 
-    pub fn remove(&mut self, entry: CopyEntry<V>) {
+    pub fn remove(&mut self, entry: CopyEntry) {
         self.index.remove(entry);
         let position = entry.position.get();
         self.entries.swap_remove(position as usize);
@@ -141,7 +141,7 @@ impl<V: Verifiable> ClockCache<V> {
         }
     }
 
-    pub fn take_removed(&mut self) -> Vec<CopyEntry<V>> {
+    pub fn take_removed(&mut self) -> Vec<CopyEntry> {
         mem::take(&mut self.removed)
     }
 

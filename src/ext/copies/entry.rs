@@ -8,13 +8,14 @@ use std::ptr::NonNull;
 use std::slice;
 
 use super::snapshot::{ArraySnapshot, Condition};
+use crate::cache::Validator;
 use crate::ext::codec::Decoded;
 use crate::shm::HashedKey;
 
 const WORD: usize = size_of::<u64>();
 
 #[repr(C)]
-pub struct Header<V> {
+pub struct Header {
     pub hash: u64,
     key_length: usize,
     snapshot_words: usize,
@@ -24,45 +25,32 @@ pub struct Header<V> {
     pub position: Cell<u32>,
     /// CLOCK's reference bit: set by a hit, and cleared as the hand passes.
     pub is_referenced: Cell<bool>,
-    pub validator: V,
+    pub validator: Validator,
     pub decoded: ManuallyDrop<Decoded>,
 }
 
 /// A pointer to a copy. The cache owns it, and uses none after it is freed.
-pub struct CopyEntry<V>(NonNull<Header<V>>);
+#[derive(Clone, Copy, PartialEq)]
+pub struct CopyEntry(NonNull<Header>);
 
-impl<V> Clone for CopyEntry<V> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<V> Copy for CopyEntry<V> {}
-
-impl<V> PartialEq for CopyEntry<V> {
-    fn eq(&self, other: &Self) -> bool {
-        self.0 == other.0
-    }
-}
-
-impl<V> Deref for CopyEntry<V> {
-    type Target = Header<V>;
+impl Deref for CopyEntry {
+    type Target = Header;
 
     #[inline(always)]
-    fn deref(&self) -> &Header<V> {
+    fn deref(&self) -> &Header {
         // SAFETY: the entry has not been freed.
         unsafe { self.0.as_ref() }
     }
 }
 
-impl<V> CopyEntry<V> {
+impl CopyEntry {
     #[inline(always)]
     pub fn own_bytes_for(key_length: usize, snapshot_words: usize) -> usize {
-        size_of::<Header<V>>() + key_length.next_multiple_of(WORD) + snapshot_words * WORD
+        size_of::<Header>() + key_length.next_multiple_of(WORD) + snapshot_words * WORD
     }
 
     fn layout(bytes: usize) -> Layout {
-        Layout::from_size_align(bytes, align_of::<Header<V>>()).expect("a size within the limit")
+        Layout::from_size_align(bytes, align_of::<Header>()).expect("a size within the limit")
     }
 
     /// `snapshot` has just been made of `decoded`. `None` if the system has no memory to give.
@@ -71,14 +59,14 @@ impl<V> CopyEntry<V> {
         decoded: &Decoded,
         snapshot: ArraySnapshot,
         value_bytes: usize,
-        validator: V,
+        validator: Validator,
     ) -> Option<Self> {
         let (key_length, snapshot_words) = (key.bytes.len(), snapshot.0.len());
         // SAFETY: the allocation has room for the header, the padded key and the snapshot.
         unsafe {
             let start =
                 NonNull::new(alloc::alloc(Self::layout(Self::own_bytes_for(key_length, snapshot_words))))?;
-            let header = start.cast::<Header<V>>();
+            let header = start.cast::<Header>();
             header.write(Header {
                 hash: key.hash,
                 key_length,

@@ -12,22 +12,16 @@ const FEWEST_TO_PREFETCH: usize = 1024;
 const ENTRY_LINES: usize = 9;
 const PLACES_LINES: usize = 6;
 
-/// What the caller keeps with a copy, to check later that it is still valid.
-pub trait Verifiable {
-    /// The memory that a check will read, to be fetched along with the copy.
-    fn address(&self) -> usize;
-}
-
 /// Says where all the memory of a hit lies, so that the misses overlap instead of following one another.
-struct Slot<V> {
+struct Slot {
     hash: u64,
-    entry: CopyEntry<V>,
+    entry: CopyEntry,
     validator_address: usize,
     /// Of the value's header and places, or zero.
     array_addresses: [usize; 2],
 }
 
-impl<V> Slot<V> {
+impl Slot {
     #[inline(always)]
     fn prefetch(&self) {
         let fetch_lines =
@@ -43,8 +37,8 @@ impl<V> Slot<V> {
 }
 
 /// Holds at most one key for each hash, as keys that collide in PHP's hash are easy to make.
-pub struct Index<V> {
-    slots: HashTable<Slot<V>>,
+pub struct Index {
+    slots: HashTable<Slot>,
     /// Keeps outsiders from choosing keys that crowd one part of the table.
     secret: u64,
 }
@@ -54,18 +48,18 @@ fn spread(hash: u64, secret: u64) -> u64 {
     hash.wrapping_mul(secret).rotate_left(26)
 }
 
-impl<V: Verifiable> Index<V> {
+impl Index {
     pub fn new() -> Self {
         Self { slots: HashTable::new(), secret: os::random() | 1 }
     }
 
     #[inline(always)]
-    fn slot(&self, hash: u64) -> Option<&Slot<V>> {
+    fn slot(&self, hash: u64) -> Option<&Slot> {
         self.slots.find(spread(hash, self.secret), |slot| slot.hash == hash)
     }
 
     #[inline(always)]
-    pub fn find(&self, key: HashedKey) -> Option<CopyEntry<V>> {
+    pub fn find(&self, key: HashedKey) -> Option<CopyEntry> {
         let slot = self.slot(key.hash)?;
         if self.slots.len() >= FEWEST_TO_PREFETCH {
             slot.prefetch();
@@ -78,15 +72,16 @@ impl<V: Verifiable> Index<V> {
     }
 
     /// The entry's hash is not here yet.
-    pub fn insert(&mut self, entry: CopyEntry<V>) {
+    pub fn insert(&mut self, entry: CopyEntry) {
         let (hash, secret) = (entry.hash, self.secret);
-        let (validator_address, array_addresses) = (entry.validator.address(), entry.snapshot().addresses());
+        let (validator_address, array_addresses) =
+            (entry.validator.version_stamp_address(), entry.snapshot().addresses());
         let slot =
             Slot { hash, entry, validator_address, array_addresses: array_addresses.unwrap_or_default() };
         self.slots.insert_unique(spread(hash, secret), slot, |slot| spread(slot.hash, secret));
     }
 
-    pub fn remove(&mut self, entry: CopyEntry<V>) {
+    pub fn remove(&mut self, entry: CopyEntry) {
         let secret = self.secret;
         let found = self.slots.find_entry(spread(entry.hash, secret), |slot| slot.entry == entry);
         found.ok().expect("the entry is in the index").remove();

@@ -18,10 +18,10 @@ use ext_php_rs::types::Zval;
 use super::codec::{Decoded, Form};
 use super::zend::layout::share;
 use super::zend::{self, MemoryAlarm, guarded};
+use crate::cache::Validator;
 use crate::error::Result;
 use crate::shm::HashedKey;
 use clock_cache::{ClockCache, CopiesUsage};
-pub use index::Verifiable;
 use snapshot::Condition;
 pub use throttle::OfferThrottle;
 
@@ -31,7 +31,8 @@ const LIMIT_SHARE: usize = 4;
 const CHUNK: usize = 2 << 20;
 
 /// One thread's copies, each with its validator.
-pub struct Copies<V>(Rc<RefCell<ClockCache<V>>>);
+#[derive(Clone)]
+pub struct Copies(Rc<RefCell<ClockCache>>);
 
 // False from the moment that the request's copies are dropped: other extensions may still run PHP code.
 thread_local!(static IS_OPEN: Cell<bool> = const { Cell::new(false) });
@@ -40,13 +41,7 @@ pub fn set_open(is_open: bool) {
     IS_OPEN.set(is_open);
 }
 
-impl<V> Clone for Copies<V> {
-    fn clone(&self) -> Self {
-        Self(Rc::clone(&self.0))
-    }
-}
-
-impl<V: Verifiable> Copies<V> {
+impl Copies {
     pub fn new(byte_limit: usize) -> Self {
         Self(Rc::new(RefCell::new(ClockCache::new(byte_limit))))
     }
@@ -56,7 +51,7 @@ impl<V: Verifiable> Copies<V> {
     pub fn read(
         &self,
         key: HashedKey,
-        is_valid: impl FnOnce(&V) -> bool,
+        is_valid: impl FnOnce(&Validator) -> bool,
         out: &mut Zval,
     ) -> Result<Option<Form>> {
         let Some(entry) = self.0.borrow().find(key) else { return Ok(None) };
@@ -77,7 +72,7 @@ impl<V: Verifiable> Copies<V> {
 
     /// Keeps `decoded`, which is new and plain, if its key was offered a short while ago and there is room.
     #[inline]
-    pub fn offer(&self, key: HashedKey, decoded: &Decoded, validator: V) {
+    pub fn offer(&self, key: HashedKey, decoded: &Decoded, validator: Validator) {
         let most_bytes = zend::memory_limit().map_or(usize::MAX, |limit| limit / LIMIT_SHARE);
         if self.0.borrow_mut().is_worth_keeping(key, most_bytes) && IS_OPEN.get() {
             self.change(|cache| cache.admit(key, decoded, validator, most_bytes));
@@ -104,7 +99,7 @@ impl<V: Verifiable> Copies<V> {
 
     /// Releasing a value can run a destructor, which can use the cache, so it waits for the borrow's end.
     #[inline(never)]
-    fn change<R>(&self, change: impl FnOnce(&mut ClockCache<V>) -> R) {
+    fn change<R>(&self, change: impl FnOnce(&mut ClockCache) -> R) {
         change(&mut self.0.borrow_mut());
         let removed = self.0.borrow_mut().take_removed();
         // SAFETY: the entries are listed nowhere now.

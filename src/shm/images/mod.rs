@@ -26,7 +26,6 @@ pub use reader::PinningReader;
 use state::ImagesState;
 pub use writer::{ImageWriter, Room};
 
-pub use super::HashedKey as Key;
 use super::{HashedKey, Segment, Usage};
 use crate::error::{Error, Result};
 
