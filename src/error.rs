@@ -42,7 +42,7 @@ impl Error {
     }
 
     /// Whether the store is at fault, so that a read becomes a miss and a write `false`.
-    pub fn is_store_trouble(&self) -> bool {
+    pub fn is_backend_failure(&self) -> bool {
         matches!(self, Self::Unreachable(_) | Self::Refused(_) | Self::SharedMemory(_))
     }
 }

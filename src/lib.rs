@@ -1,30 +1,34 @@
 //! preheat: tracks hot keys, warms them, and serves them through a stampede-proof cache.
 
-pub mod cache;
+// The binding is the only user of the core, so without it most of the core looks unused.
+// The two public modules are for examples/hit_ratio.rs.
+#![cfg_attr(not(feature = "php"), allow(dead_code, unused_imports))]
+
+mod cache;
 pub mod clock;
-pub mod coherence;
-pub mod error;
+mod coherence;
+mod error;
 #[cfg(feature = "php")]
 #[allow(unsafe_code)]
-pub mod ext;
-pub mod guard;
-pub mod hot;
-pub mod log;
-pub mod messaging;
-pub mod metrics;
-pub mod monitor;
+mod ext;
+mod guard;
+mod hot;
+mod log;
+mod messaging;
+mod metrics;
+mod monitor;
 #[allow(unsafe_code)]
-pub mod os;
-pub mod queue;
-pub mod remote;
-pub mod sale;
+mod os;
+mod queue;
+mod remote;
+mod sale;
 #[allow(unsafe_code)]
 pub mod shm;
 #[cfg(test)]
-pub mod testing;
-pub mod traffic;
-pub mod wait;
-pub mod warm;
+mod testing;
+mod traffic;
+mod wait;
+mod warm;
 
 #[cfg(feature = "php")]
 #[allow(unsafe_code)]

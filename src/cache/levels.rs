@@ -169,7 +169,7 @@ impl Levels {
 
     /// Counts and logs a failure of the store, and returns it as `Ok`. Any other error is passed on.
     pub(super) fn tolerate(&self, error: Error) -> Result<Error> {
-        if !error.is_store_trouble() {
+        if !error.is_backend_failure() {
             return Err(error);
         }
         self.metrics.count(Counter::Errors, 1);

@@ -72,7 +72,7 @@ impl NearCache {
 
     pub fn fill(&self, key: &Key, pending: &PendingFill, raw: &RawEntry) -> Option<Validator> {
         let &PendingFill { permit, changes, asked } = pending;
-        if !self.watch.hears(permit, &key.full) {
+        if !self.watch.covers(permit, &key.full) {
             return None;
         }
         let expires = raw.expires.min(asked.saturating_add(permit.life_cap));

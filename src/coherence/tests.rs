@@ -277,7 +277,7 @@ fn a_ring_is_heard_without_a_server_that_is_down_and_with_it_once_it_is_back() {
         (0..).map(|number| number.to_string()).find(is_there).unwrap()
     };
     let keys = [key_on(&live), key_on(&dead)];
-    let covered = || keys.each_ref().map(|key| worker.watch.hears(worker.permit(), key.as_bytes()));
+    let covered = || keys.each_ref().map(|key| worker.watch.covers(worker.permit(), key.as_bytes()));
     assert_eq!(covered(), [true, true]);
 
     let epoch = worker.permit().epoch;

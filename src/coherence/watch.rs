@@ -87,7 +87,7 @@ impl Watch {
     }
 
     /// Ask after the read: keep the reply only if the listener is connected to the server that has `key`.
-    pub fn hears(&self, permit: FillPermit, key: &[u8]) -> bool {
+    pub fn covers(&self, permit: FillPermit, key: &[u8]) -> bool {
         let node = self.process.client.known_node_for(key);
         node.is_some_and(|node| self.host.covers(permit.epoch, fingerprint(node)))
     }

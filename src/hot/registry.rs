@@ -26,6 +26,7 @@ pub(super) fn region_name(name: &[u8], policy: &Policy, address: &[u8], keys: us
 pub struct Summary {
     /// Not unique: trackers of one name can differ in their policy or address.
     pub name: Vec<u8>,
+    #[cfg_attr(not(test), expect(dead_code, reason = "tests check that it is read back whole"))]
     pub policy: Policy,
     /// The most accessed keys. Each score is accesses a second on this host, over the policy's span.
     pub rates: Vec<Ranked>,

@@ -131,7 +131,7 @@ impl Tracker {
     /// Asks Redis. If that fails, answers as [`Self::is_hot_locally`] does, with the unsent counts.
     pub fn is_hot(&self, key: &[u8]) -> Result<bool> {
         match self.heat(key) {
-            Err(error) if error.is_store_trouble() => {
+            Err(error) if error.is_backend_failure() => {
                 self.log("answers from this host's counts", &error);
                 let now = clock::now();
                 Ok(self.counters.would_look_hot(key, now) || self.counters.looks_hot(key, now))

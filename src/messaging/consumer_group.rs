@@ -85,7 +85,7 @@ impl ConsumerGroup {
         match self.wait_for_entry(&last_ids, wait) {
             Ok(true) => {}
             Ok(false) => return Ok(deliveries),
-            Err(error) if error.is_store_trouble() => wait::sleep(wait.min(POLL_INTERVAL))?,
+            Err(error) if error.is_backend_failure() => wait::sleep(wait.min(POLL_INTERVAL))?,
             Err(error) => return Err(error),
         }
         Ok(self.take_now(limit)?.0)

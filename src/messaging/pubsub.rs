@@ -97,7 +97,7 @@ impl Subscriber {
             if !self.servers.iter().any(is_covered) {
                 match self.subscribe(node) {
                     Ok(server) => self.servers.push(server),
-                    Err(error) if !error.is_store_trouble() => return Err(error),
+                    Err(error) if !error.is_backend_failure() => return Err(error),
                     Err(error) => {
                         log::warn("subscribe", || format!("cannot subscribe: {error}"));
                         failure = error;

@@ -12,7 +12,6 @@ use crate::error::Result;
 pub struct Interned<K, V: 'static>(PerProcess<Mutex<HashMap<K, &'static V>>>);
 
 impl<K: Eq + Hash + 'static, V> Interned<K, V> {
-    #[expect(clippy::new_without_default, reason = "made for statics, which need a const fn")]
     pub const fn new() -> Self {
         Self(PerProcess::new())
     }

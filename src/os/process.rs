@@ -44,7 +44,6 @@ pub struct PerProcess<T> {
 }
 
 impl<T: Default + 'static> PerProcess<T> {
-    #[expect(clippy::new_without_default, reason = "made for statics, which need a const fn")]
     pub const fn new() -> Self {
         Self { current: AtomicPtr::new(ptr::null_mut()), shares: PhantomData }
     }

@@ -22,8 +22,8 @@ pub use breaker::{BreakerState, BreakerStatus};
 pub use client::{Client, every_second};
 pub use items::Items;
 pub use latency::{Latency, SlowCall};
-pub use link::{Dedicated, Message, Node};
-pub use protocol::{Batch, Elements, Replies, Reply, Retry, Script};
+pub use link::{Dedicated, Node};
+pub use protocol::{Batch, Replies, Reply, Retry, Script};
 
 pub use crate::script;
 

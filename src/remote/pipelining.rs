@@ -190,7 +190,7 @@ fn only_fatal(outcome: Result<()>) -> Result<()> {
 
 /// If the application cancels a sender, its callers see an outage: they were not cancelled.
 fn error_for_caller(error: Error) -> Error {
-    if error.is_store_trouble() {
+    if error.is_backend_failure() {
         error
     } else {
         Error::Unreachable("the call to Redis was interrupted".into())

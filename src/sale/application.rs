@@ -22,5 +22,5 @@ pub trait Application {
     /// `sold` is each SKU's units, with those sold before warming.
     fn end(&self, sold: &[(Vec<u8>, u64)]) -> Result<()>;
     /// Describes a step's failure so that the tick can go on, or passes on one that must end it.
-    fn excuse(&self, error: Error) -> Result<String>;
+    fn describe_failure(&self, error: Error) -> Result<String>;
 }

@@ -4,7 +4,7 @@ use super::keys::SaleKeys;
 use super::order::check_id;
 use super::registry::SaleRecord;
 use super::sold_out::SoldOut;
-use super::wire::{AGAIN, ScriptReply, Standing};
+use super::wire::{AGAIN, ScriptReply, StockStatus};
 use crate::clock::{self, Millis};
 use crate::error::{Error, Result, quoted};
 use crate::remote::{Batch, Client, Reply, Retry, Script, script};
@@ -77,7 +77,7 @@ impl Ledger {
     ) -> Result<(ScriptReply, Option<Millis>)> {
         let asked = clock::now();
         let answer = ScriptReply::parse(self.client.eval(script, keys, args).get(0)?.bytes()?)?;
-        if answer.head.standing != Standing::Live {
+        if answer.head.status != StockStatus::Live {
             self.sold_out.forget()?;
         }
         let vanished = self.record.note(&answer.head, asked);

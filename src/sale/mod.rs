@@ -30,4 +30,4 @@ pub use sales::Sale;
 pub use stock::{Reservation, Stock};
 pub use tick::Report;
 pub use timeline::{Phase, Schedule};
-pub use wire::{Level, Standing};
+pub use wire::{Level, StockStatus};

@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::order::LONGEST_ID;
-use super::wire::{Head, Level, Standing};
+use super::wire::{Head, Level, StockStatus};
 use crate::clock::{self, Millis};
 use crate::error::Result;
 use crate::guard::name;
@@ -77,16 +77,16 @@ impl SaleRecord {
     ///
     /// If stock that had been sold from has vanished since before then, returns how long it had to live.
     pub fn note(&self, head: &Head, asked: Millis) -> Option<Millis> {
-        let is_live = head.standing == Standing::Live;
+        let is_live = head.status == StockStatus::Live;
         let seen = &self.sales[self.find().or_else(|| is_live.then(|| self.register())?)?];
         let until = if is_live { asked + head.expires.saturating_sub(head.now + 1) } else { 0 };
         seen.live_until.store(until, Relaxed);
-        match head.standing {
-            Standing::Absent => {
+        match head.status {
+            StockStatus::Absent => {
                 return seen.in_use_until.load(Relaxed).checked_sub(clock::now()).filter(|life| *life > 0);
             }
-            Standing::Lost => return None,
-            Standing::Live | Standing::Closed => {}
+            StockStatus::Lost => return None,
+            StockStatus::Live | StockStatus::Closed => {}
         }
         seen.in_use_until.store(if head.has_orders { until } else { 0 }, Relaxed);
         let Level { loaded, remaining, held, confirmed } = head.total;

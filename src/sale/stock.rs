@@ -3,7 +3,7 @@
 use super::ledger::{Ledger, Replication};
 use super::order::{MOST_SKUS, MOST_UNITS, Order, Quantities, check_id};
 use super::sold_out::{Decision, Generation, filter_pages};
-use super::wire::{self, Level, NEVER, NO, Standing, WireReader, YES};
+use super::wire::{self, Level, NEVER, NO, StockStatus, WireReader, YES};
 use crate::clock::{self, LONGEST, Millis};
 use crate::error::{Error, Result, quoted};
 use crate::os;
@@ -165,8 +165,8 @@ impl Stock {
             self.ledger.sold_out.announce()?;
         }
         let answer = answer?;
-        match answer.head.standing {
-            Standing::Lost => Err(self.ledger.lost()),
+        match answer.head.status {
+            StockStatus::Lost => Err(self.ledger.lost()),
             _ => Ok(answer.rest.first().copied()),
         }
     }

@@ -145,9 +145,9 @@ fn keys_and_fingerprints_keep_their_stored_form() {
 
 #[test]
 fn the_timeline_says_what_is_due_and_when() {
-    use Standing::{Absent, Closed, Live, Lost};
     use Step::{Clean, End, Start, Warm};
-    type Case = (u64, Standing, fn(&mut State), Phase, &'static [Step], Option<u64>);
+    use StockStatus::{Absent, Closed, Live, Lost};
+    type Case = (u64, StockStatus, fn(&mut State), Phase, &'static [Step], Option<u64>);
     let cases: [Case; 18] = [
         (699, Absent, |_| (), Phase::Scheduled, &[], Some(700)),
         (700, Absent, |_| (), Phase::Warming, &[Warm], Some(700)),
@@ -191,9 +191,9 @@ fn the_timeline_says_what_is_due_and_when() {
         lease: 60,
         takes_sales: false,
     };
-    for (number, (now, standing, adjust, phase, steps, due)) in cases.into_iter().enumerate() {
+    for (number, (now, status, adjust, phase, steps, due)) in cases.into_iter().enumerate() {
         let total = Level { loaded: 1, remaining: 1, ..Level::default() };
-        let head = Head { now, standing, opens: 1000, closes: 2000, due: NEVER, total, ..Head::default() };
+        let head = Head { now, status, opens: 1000, closes: 2000, due: NEVER, total, ..Head::default() };
         let mut state = State {
             schedule,
             head,

@@ -55,7 +55,7 @@ impl Campaign {
                 Ok(()) if done.contains(&step) => {}
                 Ok(()) => done.push(step),
                 Err(error) => {
-                    failures.push(format!("{}: {}", step.name(), application.excuse(error)?));
+                    failures.push(format!("{}: {}", step.name(), application.describe_failure(error)?));
                     failed.push(step);
                 }
             }

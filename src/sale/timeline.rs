@@ -1,6 +1,6 @@
 //! What phase a campaign is in, and what is due, from one reading of Redis.
 
-use super::wire::{Head, Standing};
+use super::wire::{Head, StockStatus};
 use crate::clock::Millis;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -62,19 +62,21 @@ pub struct State {
 impl State {
     /// Once stock is loaded, the window stored with it is the one that orders meet.
     pub fn window(&self) -> (Millis, Millis) {
-        match self.head.standing {
-            Standing::Live | Standing::Closed if self.head.opens > 0 => (self.head.opens, self.head.closes),
+        match self.head.status {
+            StockStatus::Live | StockStatus::Closed if self.head.opens > 0 => {
+                (self.head.opens, self.head.closes)
+            }
             _ => (self.schedule.starts, self.schedule.ends),
         }
     }
 
     pub fn phase(&self) -> Phase {
-        let ((starts, ends), Head { now, standing, total, .. }) = (self.window(), self.head);
+        let ((starts, ends), Head { now, status, total, .. }) = (self.window(), self.head);
         if now >= ends {
             Phase::Ended
         } else if now >= starts {
-            if standing == Standing::Live && total.remaining == 0 { Phase::SoldOut } else { Phase::Active }
-        } else if now >= self.schedule.warms() || standing != Standing::Absent {
+            if status == StockStatus::Live && total.remaining == 0 { Phase::SoldOut } else { Phase::Active }
+        } else if now >= self.schedule.warms() || status != StockStatus::Absent {
             Phase::Warming
         } else {
             Phase::Scheduled
@@ -83,27 +85,28 @@ impl State {
 
     /// Cleaned up, or so long over that even the note of that has expired.
     pub fn is_finished(&self) -> bool {
-        match self.head.standing {
-            Standing::Closed => true,
-            Standing::Absent => self.head.now >= self.schedule.ends + self.schedule.keep_for,
-            Standing::Live | Standing::Lost => false,
+        match self.head.status {
+            StockStatus::Closed => true,
+            StockStatus::Absent => self.head.now >= self.schedule.ends + self.schedule.keep_for,
+            StockStatus::Live | StockStatus::Lost => false,
         }
     }
 
     /// Missing stock that may have been sold from.
     pub fn needs_recovery(&self) -> bool {
-        let is_unexplained = match self.head.standing {
-            Standing::Lost => true,
-            Standing::Absent => self.head.now >= self.schedule.starts && !self.unwarmed,
-            Standing::Live | Standing::Closed => false,
+        let is_unexplained = match self.head.status {
+            StockStatus::Lost => true,
+            StockStatus::Absent => self.head.now >= self.schedule.starts && !self.unwarmed,
+            StockStatus::Live | StockStatus::Closed => false,
         };
         is_unexplained && !self.end_hook_done && !self.is_finished()
     }
 
     /// The steps that could run now, in order.
     pub fn due_steps(&self) -> impl Iterator<Item = Step> {
-        let (phase, is_live) = (self.phase(), self.head.standing == Standing::Live);
-        let is_cold = self.head.standing == Standing::Absent && !self.needs_recovery() && !self.end_hook_done;
+        let (phase, is_live) = (self.phase(), self.head.status == StockStatus::Live);
+        let is_cold =
+            self.head.status == StockStatus::Absent && !self.needs_recovery() && !self.end_hook_done;
         let has_sales = self.schedule.takes_sales && self.unacknowledged > 0;
         let is_settled = is_live && phase == Phase::Ended && self.head.total.held == 0 && !has_sales;
         let steps = [

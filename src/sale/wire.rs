@@ -78,7 +78,7 @@ pub struct Level {
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Standing {
+pub enum StockStatus {
     /// Redis has no trace of the stock.
     #[default]
     Absent,
@@ -93,7 +93,7 @@ pub enum Standing {
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Head {
     pub now: Millis,
-    pub standing: Standing,
+    pub status: StockStatus,
     pub opens: Millis,
     pub closes: Millis,
     pub expires: Millis,
@@ -114,10 +114,10 @@ impl ScriptReply {
     pub fn parse(reply: &[u8]) -> Result<Self> {
         let mut reader = WireReader(reply);
         let (code, now, _version) = (reader.byte()?, reader.number()?, reader.byte()?);
-        let standings = [Standing::Absent, Standing::Live, Standing::Lost, Standing::Closed];
+        let statuses = [StockStatus::Absent, StockStatus::Live, StockStatus::Lost, StockStatus::Closed];
         let head = Head {
             now,
-            standing: *standings.get(usize::from(reader.byte()?)).ok_or_else(damaged)?,
+            status: *statuses.get(usize::from(reader.byte()?)).ok_or_else(damaged)?,
             opens: reader.number()?,
             closes: reader.number()?,
             expires: reader.number()?,

@@ -1,18 +1,18 @@
 //! The GET requests of any number of logs, counted by key.
 
 use super::counts::Counts;
+use super::key_mapper::KeyMapper;
 use super::lines::{Lines, Unreadable};
 use super::log::{Parser, Record};
-use super::naming::Naming;
 use crate::error::Result;
 
 pub struct Ranking {
     pub counts: Counts,
-    naming: Naming,
+    key_mapper: KeyMapper,
 }
 
 /// A log that is being read into a [`Ranking`].
-pub struct Reading {
+pub struct LogReader {
     pub lines: Lines,
     parser: Parser,
     pub outcome: LogSummary,
@@ -28,20 +28,20 @@ pub struct LogSummary {
     pub damage: Option<String>,
 }
 
-impl Reading {
+impl LogReader {
     pub fn new(lines: Lines) -> Self {
         Self { lines, parser: Parser::default(), outcome: LogSummary::default() }
     }
 }
 
 impl Ranking {
-    pub fn new(naming: Naming, most_keys: usize) -> Self {
-        Self { counts: Counts::new(most_keys), naming }
+    pub fn new(key_mapper: KeyMapper, most_keys: usize) -> Self {
+        Self { counts: Counts::new(most_keys), key_mapper }
     }
 
     /// Counts the next part of a log. False at its end, and an error there if it had lines but no request.
-    pub fn advance(&mut self, reading: &mut Reading) -> Result<bool> {
-        let Reading { lines, parser, outcome } = reading;
+    pub fn advance(&mut self, reading: &mut LogReader) -> Result<bool> {
+        let LogReader { lines, parser, outcome } = reading;
         let has_more = lines.advance(|line| {
             if let Some(record) = parser.parse(line) {
                 self.count(record, line.number, outcome);
@@ -66,7 +66,7 @@ impl Ranking {
     #[inline(always)]
     fn count(&mut self, record: Record, number: u64, outcome: &mut LogSummary) {
         let key = match record {
-            Record::Get(target) => self.naming.key_of(target),
+            Record::Get(target) => self.key_mapper.key_of(target),
             Record::Other => Ok(None),
             Record::Unreadable(cause) => Err(cause),
         };

@@ -89,7 +89,7 @@ impl Application for Hooks<'_> {
             .map(drop)
     }
 
-    fn excuse(&self, error: Error) -> Result<String> {
+    fn describe_failure(&self, error: Error) -> Result<String> {
         match error {
             Error::Thrown => exceptions::take_description().ok_or(error),
             Error::Fatal | Error::Cancelled => Err(error),

@@ -8,7 +8,7 @@ use crate::clock::{self, LONGEST, Millis};
 use crate::error::{Error, Result};
 use crate::ext::codec::{AllowedClasses, Codec};
 use crate::ext::zend::{self, Arg, Array, Call, Class, Enumeration, IntoValue, methods};
-use crate::sale::{Campaign, Order, Part, Phase, Report, Schedule, Standing};
+use crate::sale::{Campaign, Order, Part, Phase, Report, Schedule, StockStatus};
 
 struct State {
     campaign: Campaign,
@@ -133,10 +133,10 @@ fn recover(call: &args::recover) -> Result<bool> {
 fn describe(call: &Call, report: &Report) -> Result<Array> {
     let (campaign, state) = (campaign(call)?, &report.state);
     let ((starts, ends), now, due) = (state.window(), state.head.now, state.due_at());
-    let stock = match state.head.standing {
+    let stock = match state.head.status {
         _ if state.needs_recovery() => "lost",
         _ if state.is_finished() => "removed",
-        Standing::Live => "loaded",
+        StockStatus::Live => "loaded",
         _ => "not loaded",
     };
     let seconds = |instant| clock::to_seconds(instant).into_value();

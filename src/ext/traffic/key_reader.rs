@@ -30,9 +30,9 @@ fn construct(call: &args::__construct) -> Result<()> {
     if options.format == Some(Format::Text) && options.column.is_some() {
         return Err(call.column().value_error("must be null for text, which has no columns"));
     }
-    let naming = regex::naming(call.r#match(), call.key())?;
+    let key_mapper = regex::key_mapper(call.r#match(), call.key())?;
     let lines = Lines::open(&allowed_path(call.path())?)?;
-    call.construct(&CLASS, RefCell::new(KeyList::new(lines, options, naming)))
+    call.construct(&CLASS, RefCell::new(KeyList::new(lines, options, key_mapper)))
 }
 
 fn format(format: Arg<kind::Str>) -> Result<Format> {

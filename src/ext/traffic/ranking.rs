@@ -6,7 +6,7 @@ use super::regex;
 use crate::error::Result;
 use crate::ext::allowed_path;
 use crate::ext::zend::{self, Arg, Array, Class, IntoValue, methods};
-use crate::traffic::{Lines, Ranking, Reading};
+use crate::traffic::{Lines, LogReader, Ranking};
 
 pub static CLASS: Class<RefCell<Ranking>> = Class::new("Traffic");
 
@@ -19,14 +19,14 @@ methods! {
 }
 
 fn construct(call: &args::__construct) -> Result<()> {
-    let naming = regex::naming(call.r#match(), call.key())?;
+    let key_mapper = regex::key_mapper(call.r#match(), call.key())?;
     let most_keys = call.maxKeys().at_least(1)?;
-    call.construct(&CLASS, RefCell::new(Ranking::new(naming, most_keys as usize)))
+    call.construct(&CLASS, RefCell::new(Ranking::new(key_mapper, most_keys as usize)))
 }
 
 fn read(call: &args::read) -> Result<Array> {
     let (ranking, progress) = (call.state(&CLASS)?, call.progress().map(Arg::callable)?);
-    let mut reading = Reading::new(Lines::open(&allowed_path(call.path())?)?);
+    let mut reading = LogReader::new(Lines::open(&allowed_path(call.path())?)?);
     while ranking.borrow_mut().advance(&mut reading)? {
         if let Some(progress) = progress {
             progress.call(&[reading.lines.bytes_read().into_value()])?;

@@ -6,7 +6,7 @@ use ext_php_rs::types::{ZendStr, Zval};
 
 use crate::error::{Error, Result, quoted};
 use crate::ext::zend::{self, Arg, kind};
-use crate::traffic::{Matcher, Naming, Spans};
+use crate::traffic::{KeyMapper, Matcher, Spans};
 
 // PHP's cache writes the hash and reference count of the regex, so it gets the value's own pointer.
 unsafe extern "C" {
@@ -46,8 +46,8 @@ impl Matcher for Regex {
     }
 }
 
-pub fn naming(regex: Arg<Option<kind::Str>>, key: Arg<Option<kind::Str>>) -> Result<Naming> {
-    Naming::new(regex.map(compile)?, key.map(Arg::bytes)?)
+pub fn key_mapper(regex: Arg<Option<kind::Str>>, key: Arg<Option<kind::Str>>) -> Result<KeyMapper> {
+    KeyMapper::new(regex.map(compile)?, key.map(Arg::bytes)?)
 }
 
 fn compile(regex: Arg<kind::Str>) -> Result<Box<dyn Matcher>> {

@@ -91,7 +91,7 @@ impl RateLimiter {
     fn reserve(&self, count: u64, limit: Millis) -> Result<Option<Duration>> {
         if let Some(client) = self.client {
             match self.reserve_in_redis(client, count, limit) {
-                Err(error) if error.is_store_trouble() => log::warn("rate limiter", || {
+                Err(error) if error.is_backend_failure() => log::warn("rate limiter", || {
                     format!("the rate limiter {} counts on this host alone: {error}", quoted(&self.name))
                 }),
                 outcome => return outcome,

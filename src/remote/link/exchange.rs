@@ -123,7 +123,7 @@ impl<'a> Exchange<'a> {
                 self.wire = self.wire_for(batch, &mut connection);
                 self.connection = Some(connection);
             }
-            Err(error) if error.is_store_trouble() => self.fail(error),
+            Err(error) if error.is_backend_failure() => self.fail(error),
             Err(error) => return Err(error),
         }
         Ok(())

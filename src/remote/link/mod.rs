@@ -8,7 +8,7 @@ mod node;
 mod stream;
 mod tls;
 
-pub use dedicated::{Dedicated, Message};
+pub use dedicated::Dedicated;
 pub(super) use dialer::Role;
 pub(super) use exchange::{Exchange, Unanswered, complete};
 pub use node::Node;

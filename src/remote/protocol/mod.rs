@@ -12,7 +12,7 @@ mod script;
 pub use batch::Batch;
 pub(super) use batch::encode;
 pub(super) use parser::Framer;
-pub use parser::{Elements, Reply};
+pub use parser::Reply;
 pub use replies::Replies;
 pub(super) use reply::{error_text, read_frame, server_error};
 pub use script::{Retry, Script};

@@ -93,7 +93,7 @@ impl Discovery {
                 _ => cluster::ask(node, share),
             };
             match answer {
-                Err(error) if error.is_store_trouble() => first_failure.get_or_insert(error),
+                Err(error) if error.is_backend_failure() => first_failure.get_or_insert(error),
                 answer => return answer,
             };
             *source = (*source + 1) % sources.len();
@@ -141,7 +141,7 @@ impl Router for Discovery {
             // With a map to fall back on, half the time is left for the call itself.
             let Some(known) = known else { return self.refresh(deadline) };
             return match self.refresh(start + deadline.saturating_duration_since(start) / 2) {
-                Err(error) if error.is_store_trouble() => Ok(Routes::Discovered(known)),
+                Err(error) if error.is_backend_failure() => Ok(Routes::Discovered(known)),
                 outcome => outcome,
             };
         }
@@ -159,7 +159,7 @@ impl Router for Discovery {
 
         let mut state = self.process.get().lock();
         (state.refreshing_until, state.first_source) = (None, source);
-        if found.as_ref().is_err_and(|error| !error.is_store_trouble()) {
+        if found.as_ref().is_err_and(|error| !error.is_backend_failure()) {
             return found.map(Routes::Discovered);
         }
         state.requests_served = state.requests_served.max(requests);

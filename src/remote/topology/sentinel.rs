@@ -23,7 +23,7 @@ pub fn ask(sentinel: Node, service: &str, trusted: Option<Node>, deadline: Insta
             Ok([Reply::Bytes(b"slave")]) => {
                 return Err(Error::Refused(format!("the sentinel at {sentinel} names {primary}, a replica")));
             }
-            Err(error) if !error.is_store_trouble() => return Err(error),
+            Err(error) if !error.is_backend_failure() => return Err(error),
             // A primary that is down, or an ACL without `ROLE`, does not make the sentinel wrong.
             _ => {}
         }

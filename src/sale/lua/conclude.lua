@@ -4,7 +4,7 @@ local id, wanted = ARGV[1], ARGV[2]:byte()
 local values = call('HMGET', LEDGER, 'head', 'o' .. id)
 open(values[1])
 local order = values[2]
-if standing ~= LIVE or not order then
+if status ~= LIVE or not order then
   return answer(NO)
 end
 

@@ -2,10 +2,10 @@
 
 -- Replaces the stock. `params`: the window, the life and the filter's pages.
 -- `stock`: each SKU with its units and the units sold before.
-local function fill_ledger(params, stock, new_standing)
+local function fill_ledger(params, stock, new_status)
   local life
   opens, closes, life, pages = unpacked('<dddd', params)
-  standing, due, orders, loaded, held, confirmed = new_standing, NEVER, 0, 0, 0, 0
+  status, due, orders, loaded, held, confirmed = new_status, NEVER, 0, 0, 0, 0
   -- Redis checks its memory limit only at a script's first write, and UNLINK would pass.
   announce()
   call('UNLINK', LEDGER, HOLDS, FILTER, SALES)

@@ -23,11 +23,11 @@ local time = call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
 
 -- `due` is at or before the earliest deadline of a hold.
-local standing, opens, closes, expires, due, pages, orders = ABSENT, 0, 0, 0, NEVER, 0, 0
+local status, opens, closes, expires, due, pages, orders = ABSENT, 0, 0, 0, NEVER, 0, 0
 local loaded, remaining, held, confirmed = 0, 0, 0, 0
 
 local function head()
-  return pack(HEAD, VERSION, standing, opens, closes, expires, due, pages, orders,
+  return pack(HEAD, VERSION, status, opens, closes, expires, due, pages, orders,
     loaded, remaining, held, confirmed)
 end
 
@@ -45,16 +45,16 @@ end
 local function open(stored)
   local companions = call('EXISTS', HOLDS, FILTER, SALES)
   if not stored then
-    standing = companions > 0 and LOST or ABSENT
+    status = companions > 0 and LOST or ABSENT
     return
   end
   if stored:byte() ~= VERSION then
     error({ err = 'ERR the sale was stored by a later release of preheat' })
   end
-  standing, opens, closes, expires, due, pages, orders, loaded, remaining, held, confirmed =
+  status, opens, closes, expires, due, pages, orders, loaded, remaining, held, confirmed =
     select(2, unpacked(HEAD, stored))
-  if standing == LIVE and companions ~= (orders > 0 and 3 or 0) then
-    standing = LOST
+  if status == LIVE and companions ~= (orders > 0 and 3 or 0) then
+    status = LOST
   end
 end
 

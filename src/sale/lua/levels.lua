@@ -1,7 +1,7 @@
 -- Answers with each SKU and its level, all from one instant.
 local values = call('HMGET', LEDGER, 'head', 'skus')
 open(values[1])
-if standing ~= LIVE then
+if status ~= LIVE then
   return answer(NO)
 end
 if due <= now and sweep() then

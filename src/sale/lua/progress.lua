@@ -8,7 +8,7 @@ local RECORD, DETAILS, PRODUCTS = KEYS[6], KEYS[7], KEYS[8]
 local step, token, starts, ends, life, lease = ARGV[1], ARGV[2], unpacked('<dddd', ARGV[3])
 local ledger = call('HMGET', LEDGER, 'head', 'started', 'handed')
 open(ledger[1])
-if standing == LIVE and due <= now and sweep() then
+if status == LIVE and due <= now and sweep() then
   return answer(AGAIN)
 end
 
@@ -21,14 +21,14 @@ local function note(...)
 end
 
 if step == 'tick' then
-  if standing == ABSENT and now < starts and not unwarmed then
+  if status == ABSENT and now < starts and not unwarmed then
     unwarmed = ''
     note('unwarmed', '')
-  elseif standing ~= ABSENT and unwarmed then
+  elseif status ~= ABSENT and unwarmed then
     call('HDEL', RECORD, 'unwarmed')
   end
   -- An end that keeps failing must not lose the sales to a TTL.
-  if standing == LIVE and now >= closes and expires < now + life / 2 then
+  if status == LIVE and now >= closes and expires < now + life / 2 then
     keep_until(now + life)
     call('HSET', LEDGER, 'head', head())
   end
@@ -43,9 +43,9 @@ elseif step == 'started' or step == 'handed' then
   if ledger[1] then
     call('HSET', LEDGER, step, '')
   end
-elseif step == 'clean' and handed and standing ~= CLOSED then
+elseif step == 'clean' and handed and status ~= CLOSED then
   -- The head stays, to say that the sale is over, and so do sales that nobody has acknowledged.
-  standing, opens, closes, expires = CLOSED, starts, math.min(ends, now), math.max(now, ends) + life
+  status, opens, closes, expires = CLOSED, starts, math.min(ends, now), math.max(now, ends) + life
   announce()
   call('UNLINK', LEDGER, HOLDS, FILTER, RESTOCK_SIGNAL, DETAILS, PRODUCTS)
   if call('XLEN', SALES) == 0 then

@@ -9,14 +9,14 @@ local values = call('HMGET', LEDGER, 'head', 'recovery')
 open(values[1])
 
 if step == 'report' then
-  if standing == ABSENT then
+  if status == ABSENT then
     call('ZADD', HOLDS, NEVER, '')
     call('PEXPIRE', HOLDS, ARGV[3])
-    standing = LOST
+    status = LOST
   end
   announce()
 elseif step == 'begin' then
-  if standing == LIVE or standing == CLOSED then
+  if status == LIVE or status == CLOSED then
     return answer(NO)
   elseif call('XLEN', SALES) > 0 then
     return answer(UNREAD_SALES)
@@ -40,7 +40,7 @@ elseif step == 'orders' then
     end
   end
 else
-  standing = LIVE
+  status = LIVE
   call('HSET', LEDGER, 'head', head())
   announce()
 end

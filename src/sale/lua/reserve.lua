@@ -8,8 +8,8 @@ local fields, units = lines_of(body)
 local record = 'o' .. id
 local values = call('HMGET', LEDGER, 'head', record, unpack(fields))
 open(values[1])
-if standing ~= LIVE then
-  return answer(standing == CLOSED and NOT_OPEN or NOT_LOADED)
+if status ~= LIVE then
+  return answer(status == CLOSED and NOT_OPEN or NOT_LOADED)
 end
 if due <= now then
   sweep()

@@ -3,7 +3,7 @@ local TOO_MUCH = 3
 local receipt, stock, most_skus, most_units = 'r' .. ARGV[1], ARGV[2], unpacked('<dd', ARGV[3])
 local values = call('HMGET', LEDGER, 'head', 'skus', receipt)
 open(values[1])
-if standing ~= LIVE then
+if status ~= LIVE then
   return answer(NO)
 elseif values[3] then
   return answer(YES)

@@ -7,8 +7,8 @@ use std::mem;
 
 use serde_json::Value;
 
+use super::key_mapper::KeyMapper;
 use super::lines::{LONGEST_LINE, Line, Lines, TOO_LONG, Unreadable};
-use super::naming::Naming;
 use crate::error::Result;
 use cells::Row;
 pub use layout::{Column, Format, ListOptions};
@@ -31,7 +31,7 @@ pub struct KeyList {
 #[derive(Default)]
 struct Rows {
     layout: Option<ListLayout>,
-    naming: Naming,
+    key_mapper: KeyMapper,
     unfinished: Row,
     /// The line on which the latest row began.
     began: u64,
@@ -41,12 +41,12 @@ struct Rows {
 }
 
 impl KeyList {
-    pub fn new(lines: Lines, options: ListOptions, naming: Naming) -> Self {
+    pub fn new(lines: Lines, options: ListOptions, key_mapper: KeyMapper) -> Self {
         Self {
             lines,
             options,
             buffered: Vec::new(),
-            rows: Rows { naming, ..Rows::default() },
+            rows: Rows { key_mapper, ..Rows::default() },
             has_ended: false,
         }
     }
@@ -107,7 +107,7 @@ impl Rows {
         };
         let key = subject.and_then(|subject| match &subject[..] {
             [] => Err("its key is empty"),
-            subject => Ok(self.naming.key_of(subject)?.map(<[u8]>::to_vec)),
+            subject => Ok(self.key_mapper.key_of(subject)?.map(<[u8]>::to_vec)),
         });
         match key {
             Ok(key) => {

@@ -3,10 +3,10 @@ use proptest::prelude::*;
 use super::{damaged, piped};
 use crate::error::Result;
 use crate::testing::seeded;
-use crate::traffic::{Column, Format, KeyList, ListOptions, Naming};
+use crate::traffic::{Column, Format, KeyList, KeyMapper, ListOptions};
 
 fn read(file: &[u8], options: ListOptions, step: u64) -> Result<(Vec<String>, u64)> {
-    let (mut list, mut keys) = (KeyList::new(piped(file, step), options, Naming::default()), Vec::new());
+    let (mut list, mut keys) = (KeyList::new(piped(file, step), options, KeyMapper::default()), Vec::new());
     while let Some(more) = list.next_keys()? {
         keys.extend(more.iter().map(|key| String::from_utf8_lossy(key).into_owned()));
     }

@@ -4,7 +4,7 @@ use super::{damaged, gzip, piped};
 use crate::error::Result;
 use crate::testing::seeded;
 use crate::traffic::ranking::LogSummary;
-use crate::traffic::{Naming, Ranking, Reading};
+use crate::traffic::{KeyMapper, LogReader, Ranking};
 
 const COMBINED: &str = r#"192.0.2.1 - - [01/Jan/2026:00:00:00 +0000] "GET /a?b HTTP/1.1" 200 5 "-" "curl""#;
 const CADDY: &str =
@@ -14,7 +14,8 @@ const GOREPLAY: &str = "1 0a1b 1767225600000000000 0\nGET /a?b HTTP/1.1\r\nHost:
     1 0a1c 1767225600000000000\nPOST /cart HTTP/1.1\r\n\r\nGET /body HTTP/1.1\n🐵🙈🙉\n";
 
 fn rank(log: &[u8], step: u64) -> Result<(Vec<(String, u64)>, LogSummary)> {
-    let (mut ranking, mut reading) = (Ranking::new(Naming::default(), 100), Reading::new(piped(log, step)));
+    let (mut ranking, mut reading) =
+        (Ranking::new(KeyMapper::default(), 100), LogReader::new(piped(log, step)));
     while ranking.advance(&mut reading)? {}
     let top = ranking.counts.top(100, 0).map(|(key, count)| (String::from_utf8_lossy(key).into(), count));
     Ok((top.collect(), reading.outcome))
@@ -73,10 +74,10 @@ fn templates_read_as_in_preg_replace() {
     for (template, key) in
         [("p_$1", "p_7"), ("${1}0", "70"), (r"\0-\1", "7-7"), (r"\$1\\", r"$1\"), ("$x${", "$x${")]
     {
-        let mut naming = Naming::new(None, Some(template.as_bytes())).unwrap();
-        assert_eq!(naming.key_of(b"7"), Ok(Some(key.as_bytes())));
+        let mut key_mapper = KeyMapper::new(None, Some(template.as_bytes())).unwrap();
+        assert_eq!(key_mapper.key_of(b"7"), Ok(Some(key.as_bytes())));
     }
-    assert!(Naming::new(None, Some(b"$10")).is_err());
+    assert!(KeyMapper::new(None, Some(b"$10")).is_err());
 }
 
 fn mixed() -> Vec<u8> {

@@ -19,14 +19,14 @@ enum Piece {
 }
 
 #[derive(Default)]
-pub struct Naming {
+pub struct KeyMapper {
     matcher: Option<Box<dyn Matcher>>,
     template: Option<Vec<Piece>>,
     spans: Vec<[usize; 2]>,
     key: Vec<u8>,
 }
 
-impl Naming {
+impl KeyMapper {
     /// Without a matcher, `$0` and `$1` are the whole subject. Without a template, so is the key.
     pub fn new(matcher: Option<Box<dyn Matcher>>, template: Option<&[u8]>) -> Result<Self> {
         let groups = matcher.as_ref().map_or(2, |matcher| matcher.groups());
