@@ -24,7 +24,8 @@ final class Cache
      * @param float $lockTtl After this, one waiter takes over a load that has not ended.
      * @param float $lockWait After this, a waiter gets TimeoutException.
      * @param ?HotTracker $tracker Every read is recorded in it.
-     * @param float $staleTtl Past its TTL, serve the old value this long while one caller reloads.
+     * @param float $staleTtl Past its TTL, serve the old value this long while one caller reloads. Outside FPM
+     *                        and coroutines, that caller waits and gets the new value.
      * @param float $staleIfError Past its TTL, serve the old value this long if the loader throws.
      * @param ?BloomFilter $filter Keys that it rules out are null without a load.
      * @param string $codec 'native', or 'json' for bare JSON and __NULL__, shared with other clients.

@@ -1,7 +1,7 @@
 //! The stored form of an entry, version 1. It is the same in Redis and in shared memory.
 //!
 //! ```text
-//! entry  = C1 01 flags written [grace] [lead] [length tags] payload
+//! entry  = C1 01 flags written [stale window] [refresh window] [length tags] payload
 //! tag    = token(8) length(2) name
 //! leased = C1 01 80 generation(8) owner(8) deadline padding [entry]
 //! ```
@@ -13,8 +13,8 @@
 use crate::clock::{FOREVER, Millis};
 
 const MAGIC: [u8; 2] = [0xC1, 1];
-const HAS_GRACE: u8 = 1;
-const HAS_LEAD: u8 = 2;
+const HAS_STALE_WINDOW: u8 = 1;
+const HAS_REFRESH_WINDOW: u8 = 2;
 const HAS_TAGS: u8 = 4;
 const IS_EXTENDABLE: u8 = 8;
 const IS_LEASE: u8 = 0x80;
@@ -31,9 +31,9 @@ pub struct Timing {
     /// When it was stored, by the writer's wall clock. Zero if that is not known.
     pub written: Millis,
     /// The last part of the key's life, in which the value is stale.
-    pub grace: Millis,
+    pub stale_window: Millis,
     /// How long before it turns stale a reader may refresh it.
-    pub lead: Millis,
+    pub refresh_window: Millis,
     /// Whether reads may extend its life while it is hot.
     pub is_extendable: bool,
 }
@@ -42,7 +42,7 @@ impl Timing {
     /// When an entry whose key `expires` turns stale.
     #[inline]
     pub fn fresh_until(&self, expires: Millis) -> Millis {
-        if expires == FOREVER { FOREVER } else { expires.saturating_sub(self.grace) }
+        if expires == FOREVER { FOREVER } else { expires.saturating_sub(self.stale_window) }
     }
 }
 
@@ -63,18 +63,20 @@ impl Header {
     #[inline(always)]
     pub fn parse(entry: &[u8]) -> Option<Self> {
         let (&flags, mut rest) = entry.strip_prefix(&MAGIC)?.split_first()?;
-        if flags > HAS_GRACE | HAS_LEAD | HAS_TAGS | IS_EXTENDABLE {
+        if flags > HAS_STALE_WINDOW | HAS_REFRESH_WINDOW | HAS_TAGS | IS_EXTENDABLE {
             return None;
         }
         let written = take_number(&mut rest)?;
         let mut optional = |flag| if flags & flag == 0 { Some(0) } else { take_number(&mut rest) };
-        let (grace, lead, tags_length) = (optional(HAS_GRACE)?, optional(HAS_LEAD)?, optional(HAS_TAGS)?);
+        let (stale_window, refresh_window, tags_length) =
+            (optional(HAS_STALE_WINDOW)?, optional(HAS_REFRESH_WINDOW)?, optional(HAS_TAGS)?);
         let mut tags = rest.get(..tags_length as usize)?;
         while !tags.is_empty() {
             take_tag(&mut tags)?;
         }
         let tags_at = entry.len() - rest.len();
-        let timing = Timing { written, grace, lead, is_extendable: flags & IS_EXTENDABLE != 0 };
+        let timing =
+            Timing { written, stale_window, refresh_window, is_extendable: flags & IS_EXTENDABLE != 0 };
         Some(Self { timing, tags_at, length: tags_at + tags_length as usize })
     }
 
@@ -90,7 +92,11 @@ impl Header {
 
 pub fn encode(timing: &Timing, tags: &[(&[u8], Token)], payload: &[u8]) -> Vec<u8> {
     let tags_length: usize = tags.iter().map(|(name, token)| token.len() + 2 + name.len()).sum();
-    let optional = [(HAS_GRACE, timing.grace), (HAS_LEAD, timing.lead), (HAS_TAGS, tags_length as u64)];
+    let optional = [
+        (HAS_STALE_WINDOW, timing.stale_window),
+        (HAS_REFRESH_WINDOW, timing.refresh_window),
+        (HAS_TAGS, tags_length as u64),
+    ];
     let optional = optional.iter().filter(|(_, number)| *number != 0);
     let flags = optional.clone().map(|(flag, _)| flag).sum::<u8>();
     let mut entry = Vec::with_capacity(27 + tags_length + payload.len());

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use super::entry::{self, Header, Token};
-use super::hit::Level;
+use super::hit::Source;
 use super::levels::StoreRole;
 use super::store::{Condition, Write, Written};
 use super::{Cache, Hit, Key, payload, tags};
@@ -114,7 +114,7 @@ impl Cache {
         }
         let awaiting_replay = self.levels.awaiting_replay(keys.iter().copied());
         let replies = self.levels.main_store().read(keys, true).into_iter().enumerate();
-        let parse = |raw| Hit::parse(raw, Level::Remote, None);
+        let parse = |raw| Hit::parse(raw, Source::Remote, None);
         replies
             .map(|(index, reply)| Ok(reply?.filter(|_| awaiting_replay.check(index).is_ok()).and_then(parse)))
             .collect()

@@ -40,7 +40,10 @@ impl Cache {
 
         let record = self.levels.table.read(&shm::Key::new(space, &scratch.key), now, &mut scratch.entry)?;
         let header = Header::parse(record.value)?;
-        let until = record.meta.expires.saturating_sub(header.timing.grace + header.timing.lead + COARSE_LAG);
+        let until = record
+            .meta
+            .expires
+            .saturating_sub(header.timing.stale_window + header.timing.refresh_window + COARSE_LAG);
         let is_simple = !header.has_tags() && !header.timing.is_extendable;
         (is_simple && record.meta.epoch == epoch && now < until)
             .then(|| (&record.value[header.length..], Validator::new(record.version_stamp, epoch, until)))

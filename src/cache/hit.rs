@@ -7,26 +7,26 @@ use crate::clock::{COARSE_LAG, Millis};
 
 /// Where an entry was found.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Level {
+pub(super) enum Source {
     Shared,
     Remote,
     /// Shared memory, only because Redis failed: the fallback store, or the near cache's last copy.
-    Fallback,
+    Outage,
 }
 
 /// It may be stale, and its value is not decoded yet.
 pub struct Hit {
     raw: RawEntry,
     header: Header,
-    pub(super) level: Level,
+    pub(super) source: Source,
     /// Only for an entry that shared memory holds.
     pub(super) validator: Option<Validator>,
 }
 
 impl Hit {
     #[inline]
-    pub(super) fn parse(raw: RawEntry, level: Level, validator: Option<Validator>) -> Option<Self> {
-        Some(Self { header: Header::parse(raw.bytes())?, raw, level, validator })
+    pub(super) fn parse(raw: RawEntry, source: Source, validator: Option<Validator>) -> Option<Self> {
+        Some(Self { header: Header::parse(raw.bytes())?, raw, source, validator })
     }
 
     pub fn entry(&self) -> &[u8] {
@@ -77,7 +77,7 @@ impl Hit {
     /// A validator for its decoded value. It ends when a reader may have to refresh or extend the entry.
     pub fn validator(&self, now: Millis) -> Option<Validator> {
         let timing = self.timing();
-        let left = self.fresh_until().saturating_sub(timing.lead).saturating_sub(now);
+        let left = self.fresh_until().saturating_sub(timing.refresh_window).saturating_sub(now);
         let left = if timing.is_extendable { left / 2 } else { left };
         let validator = self.validator.as_ref()?;
         // Validators are checked against the coarse clock.

@@ -1,7 +1,7 @@
 //! A look at one key that counts nothing, fills no cache and does not affect eviction.
 
 use super::entry::{self, LeaseMark};
-use super::hit::Level;
+use super::hit::Source;
 use super::levels::Remote;
 use super::store::{Peeked, RawEntry, Store};
 use super::{Cache, Hit, Key, payload};
@@ -34,7 +34,7 @@ impl Cache {
             Some(remote) => remote.store.peek(key, now)?,
             None => self.levels.shared.peek(key, now),
         };
-        let entry = entry.and_then(|raw| Hit::parse(raw, Level::Remote, None));
+        let entry = entry.and_then(|raw| Hit::parse(raw, Source::Remote, None));
         let tags = entry.as_ref().map_or(Ok(Vec::new()), |hit| self.inspect_tags(hit, now))?;
         let (redis_key, has_entry) = (key.full.to_vec(), entry.is_some());
         let found = Inspection { redis_key, entry, value_size, tags, lease, ..Inspection::default() };

@@ -8,7 +8,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::Key;
-use super::hit::{Hit, Level};
+use super::hit::{Hit, Source};
 use super::near_cache::NearCache;
 use super::store::{CodecKind, RedisStore, SharedStore, Store};
 use crate::clock::{self, Millis};
@@ -117,7 +117,7 @@ impl Levels {
             Some(remote) if key.is_local => remote.near_cache.read(key, now)?,
             Some(_) => return None,
         };
-        Hit::parse(raw, Level::Shared, Some(validator))
+        Hit::parse(raw, Source::Shared, Some(validator))
     }
 
     /// Asks the main store, and fills the near cache. Where Redis fails, this host answers if it can.
@@ -139,7 +139,7 @@ impl Levels {
                 Ok(raw) => raw.and_then(|raw| {
                     let fill = fills.get(index).and_then(Option::as_ref);
                     let validator = fill.and_then(|fill| remote.near_cache.fill(key, fill, &raw));
-                    Hit::parse(raw, Level::Remote, validator)
+                    Hit::parse(raw, Source::Remote, validator)
                 }),
                 Err(error) => {
                     self.tolerate(error)?;
@@ -151,13 +151,13 @@ impl Levels {
     }
 
     pub(super) fn read_fallback(&self, key: &Key) -> Option<Hit> {
-        Hit::parse(self.shared.get(key, clock::now())?.0, Level::Fallback, None)
+        Hit::parse(self.shared.get(key, clock::now())?.0, Source::Outage, None)
     }
 
     /// Only for a key that Redis has just failed to answer for.
     pub(super) fn read_last_known(&self, key: &Key) -> Option<Hit> {
         let near_cache = &self.remote.as_ref().filter(|_| key.is_local)?.near_cache;
-        Hit::parse(near_cache.read_in_outage(key, clock::now())?, Level::Fallback, None)
+        Hit::parse(near_cache.read_in_outage(key, clock::now())?, Source::Outage, None)
     }
 
     /// Call it before asking Redis: the replay may end while an old value is on its way here.

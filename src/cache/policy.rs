@@ -1,4 +1,8 @@
 //! A cache's options, and the lifetimes that follow from them.
+//!
+//! An entry is fresh for its TTL and then stale for its stale window; the two make its *life*. Lifetimes come
+//! from `for_write`, `for_load` and `extension`, and `longest_life` sizes the tokens of tags. Two writes do not
+//! ask the policy: a snapshot's entries keep their own life (`export`), and so does an int that is incremented.
 
 use super::entry::Timing;
 use super::pattern::Pattern;
@@ -7,11 +11,11 @@ use crate::os;
 use crate::shm::Priority;
 
 /// An early refresh starts two to four load times before the end, so a slow load still makes it.
-const LEAD_IN_LOADS: f64 = 4.0;
+const REFRESH_WINDOW_IN_LOADS: f64 = 4.0;
 /// Leaves room for scheduling and a few round trips, however quick the loader was.
-const LEAST_LEAD: Millis = 20;
+const LEAST_REFRESH_WINDOW: Millis = 20;
 
-/// The defaults are those of the constructor, in `ext::cache::options`. Tests start from all options off.
+/// The defaults are those of the constructor, in `ext::cache::options`. The derived ones, all zero, are for tests.
 #[derive(Debug, Clone)]
 #[cfg_attr(test, derive(Default))]
 pub struct Policy {
@@ -45,10 +49,10 @@ pub struct Lifetime {
 }
 
 impl Lifetime {
-    /// Cut to `limit`, and never stale.
-    pub fn at_most(self, limit: Millis) -> Self {
+    /// Cut to `limit`, with no stale window, early refresh or extension.
+    pub fn for_fallback_store(self, limit: Millis) -> Self {
         let timing = Timing { written: self.timing.written, ..Timing::default() };
-        Self { life: (self.life - self.timing.grace).min(limit), timing }
+        Self { life: (self.life - self.timing.stale_window).min(limit), timing }
     }
 }
 
@@ -66,12 +70,13 @@ pub struct LoadFacts {
 
 impl Policy {
     /// How long a key outlives its TTL, so that it can be served stale.
-    pub fn grace(&self) -> Millis {
+    pub fn stale_window(&self) -> Millis {
         self.stale_ttl.max(self.stale_if_error).min(LONGEST)
     }
 
     pub fn for_write(&self, ttl: Option<Millis>) -> Lifetime {
-        let timing = Timing { written: clock::unix_now(), grace: self.grace(), ..Timing::default() };
+        let timing =
+            Timing { written: clock::unix_now(), stale_window: self.stale_window(), ..Timing::default() };
         lifetime(ttl.unwrap_or(self.ttl), timing)
     }
 
@@ -82,12 +87,20 @@ impl Policy {
             Some(hot) if load.is_hot => self.jittered(load.ttl.max(hot.ttl)),
             _ => self.jittered(load.ttl),
         });
-        let lead = (self.early_refresh * LEAD_IN_LOADS * load.load_time as f64) as Millis;
+        let refresh_window = (self.early_refresh * REFRESH_WINDOW_IN_LOADS * load.load_time as f64) as Millis;
         let timing = Timing {
             written: load.written,
             // Otherwise requests for made-up ids would fill the store for as long as `staleTtl`.
-            grace: if load.is_null { self.grace().min(self.null_ttl) } else { self.grace() },
-            lead: if self.early_refresh > 0.0 { lead.max(LEAST_LEAD).min(ttl.min(LONGEST) / 2) } else { 0 },
+            stale_window: if load.is_null {
+                self.stale_window().min(self.null_ttl)
+            } else {
+                self.stale_window()
+            },
+            refresh_window: if self.early_refresh > 0.0 {
+                refresh_window.max(LEAST_REFRESH_WINDOW).min(ttl.min(LONGEST) / 2)
+            } else {
+                0
+            },
             is_extendable: self.hot.is_some() && !load.is_null && load.exact_ttl.is_none(),
         };
         (ttl > 0).then(|| lifetime(ttl, timing))
@@ -96,7 +109,7 @@ impl Policy {
     /// The longest that `for_load` lets a value of this TTL live.
     pub fn longest_life(&self, ttl: Millis) -> Millis {
         let ttl = ttl.max(self.hot.map_or(0, |hot| hot.ttl));
-        self.with_jitter(ttl, 1.0).saturating_add(self.grace())
+        self.with_jitter(ttl, 1.0).saturating_add(self.stale_window())
     }
 
     /// How long a hot entry should be fresh from now on, if that is worth a write.
@@ -124,9 +137,10 @@ impl Policy {
 }
 
 /// Whether this reader should refresh an entry that is still fresh. The odds rise from none at
-/// `lead` before its end to certainty at half of that.
+/// `refresh_window` before its end to certainty at half of that.
 pub fn is_refresh_due(timing: &Timing, fresh_left: Millis) -> bool {
-    fresh_left < timing.lead && (fresh_left as f64) < timing.lead as f64 * (1.0 + random_fraction()) / 2.0
+    fresh_left < timing.refresh_window
+        && (fresh_left as f64) < timing.refresh_window as f64 * (1.0 + random_fraction()) / 2.0
 }
 
 fn lifetime(ttl: Millis, timing: Timing) -> Lifetime {
@@ -134,7 +148,7 @@ fn lifetime(ttl: Millis, timing: Timing) -> Lifetime {
         FOREVER => {
             Lifetime { life: FOREVER, timing: Timing { written: timing.written, ..Timing::default() } }
         }
-        _ => Lifetime { life: ttl + timing.grace, timing },
+        _ => Lifetime { life: ttl + timing.stale_window, timing },
     }
 }
 

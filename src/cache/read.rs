@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::hit::Level;
+use super::hit::Source;
 use super::{Cache, Hit, Key, payload};
 use crate::clock::{self, Millis};
 use crate::error::Result;
@@ -44,7 +44,8 @@ impl Cache {
             let is_miss = |lookup: &Lookup| matches!(lookup, Lookup::Miss);
             let missing = keys.iter().zip(&lookups).filter(|(_, lookup)| is_miss(lookup));
             let missing: SmallVec<[&Key; 1]> = missing.map(|(key, _)| *key).collect();
-            let with_deadline = with_deadline || self.policy.grace() > 0 || self.policy.early_refresh > 0.0;
+            let with_deadline =
+                with_deadline || self.policy.stale_window() > 0 || self.policy.early_refresh > 0.0;
             let mut misses = lookups.iter_mut().filter(|lookup| is_miss(lookup));
             self.levels.fetch(&missing, with_deadline, |hit| {
                 *misses.next().expect("one for each") = hit.map_or(Lookup::Miss, Lookup::Hit);
@@ -74,8 +75,8 @@ impl Cache {
     /// Counts an entry that was served, and extends its life if it is hot.
     #[inline]
     pub fn count_hit(&self, key: &Key, hit: &Hit) {
-        self.reads.count(if hit.level == Level::Remote { Read::RemoteHit } else { Read::SharedHit });
-        if hit.level == Level::Fallback {
+        self.reads.count(if hit.source == Source::Remote { Read::RemoteHit } else { Read::SharedHit });
+        if hit.source == Source::Outage {
             self.reads.count(Read::OutageServe);
         }
         if payload::is_null(hit.payload()) {

@@ -1,6 +1,6 @@
 //! Read-through, for one key or many: serve what is cached, load what is missing, refresh what is due.
 
-use super::hit::Level;
+use super::hit::Source;
 use super::lease::{self, Leases, OnFailure, Waiter};
 use super::levels::StoreRole;
 use super::policy::is_refresh_due;
@@ -59,7 +59,7 @@ impl Cache {
                         && self.levels.take_turn(keys[index], now)
                     {
                         due.push(index);
-                        min_fresh = min_fresh.max(hit.timing().lead);
+                        min_fresh = min_fresh.max(hit.timing().refresh_window);
                     }
                 }
                 _ if self.policy.is_complete => {
@@ -79,8 +79,8 @@ impl Cache {
         Ok(())
     }
 
-    /// Reloads those of the keys that still need it and that nobody else is reloading. They have
-    /// answers already, so a failure is only logged.
+    /// Reloads those of the keys that still need it and that nobody else is reloading. The caller has
+    /// their old values, which the new ones replace, so a failure is only logged.
     pub fn refresh(
         &self,
         keys: &[&Key],
@@ -150,8 +150,8 @@ impl Cache {
                             self.levels.table.wake(&self.levels.wait_key(keys[key.index], role));
                         }
                         let unusable = entry::fingerprint(raw.bytes()).to_vec();
-                        let level = if role == StoreRole::Main { Level::Remote } else { Level::Fallback };
-                        hits.push((MissingKey { unusable, ..key }, Hit::parse(raw, level, None)));
+                        let source = if role == StoreRole::Main { Source::Remote } else { Source::Outage };
+                        hits.push((MissingKey { unusable, ..key }, Hit::parse(raw, source, None)));
                     }
                     Ok((LeaseReply::Busy, _)) | Err(_) => busy.push(key),
                 }
@@ -261,7 +261,7 @@ impl Cache {
         if !hit.is_within(0, now) {
             self.reads.count(Read::StaleServe);
         }
-        if hit.level == Level::Fallback {
+        if hit.source == Source::Outage {
             self.reads.count(Read::OutageServe);
         }
     }

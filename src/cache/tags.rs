@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use super::entry::{self, Token};
-use super::hit::Level;
+use super::hit::Source;
 use super::levels::StoreRole;
 use super::store::{Each, TOMBSTONE_LIFE, TagState, TokenAction};
 use super::{Cache, Hit, Key, check_name, payload};
@@ -80,7 +80,7 @@ impl Cache {
             hit.validator = validator.and_then(|validator| validator.with_tags(validators));
             !hit.tags().all(|(name, token)| {
                 token_of(&current[name]) == Some(token)
-                    || (hit.level == Level::Fallback && self.matches_in_outage(name, token, &current[name]))
+                    || (hit.source == Source::Outage && self.matches_in_outage(name, token, &current[name]))
             })
         });
         Ok(hits.into_iter().map(|(index, _)| index).collect())
@@ -91,7 +91,7 @@ impl Cache {
     #[cold]
     fn matches_in_outage(&self, name: &[u8], token: Token, fetched: &Option<Hit>) -> bool {
         let key = self.tag_key(name);
-        let redis_failed = fetched.as_ref().is_some_and(|fetched| fetched.level == Level::Fallback);
+        let redis_failed = fetched.as_ref().is_some_and(|fetched| fetched.source == Source::Outage);
         token_of(&self.levels.read_fallback(&key)) == Some(token)
             || (redis_failed && token_of(&self.levels.read_last_known(&key)) == Some(token))
     }

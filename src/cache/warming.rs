@@ -1,6 +1,6 @@
 //! Loads ahead of demand. They never wait for another load, and never use the fallback store.
 
-use super::hit::Level;
+use super::hit::Source;
 use super::lease::OnFailure;
 use super::store::{LeaseReply, LeaseRequest, LeaseTerms};
 use super::{Cache, Context, Hit, Key, LoadOptions, Loaded, Outcome, payload};
@@ -53,7 +53,7 @@ impl Cache {
                 match reply {
                     Ok((LeaseReply::Granted(_), _)) => granted.push(index),
                     Ok((LeaseReply::Hit(raw), _)) => {
-                        let hit = Hit::parse(raw, Level::Remote, None);
+                        let hit = Hit::parse(raw, Source::Remote, None);
                         tagged.extend(hit.filter(Hit::has_tags).map(|hit| (index, hit)));
                     }
                     Ok((LeaseReply::Busy, _)) => {}

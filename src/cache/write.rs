@@ -1,7 +1,7 @@
 //! The write path. Each write beats the loads that began before it.
 
 use super::entry::{self, Token};
-use super::hit::Level;
+use super::hit::Source;
 use super::lease::OnFailure;
 use super::levels::StoreRole;
 use super::policy::Lifetime;
@@ -152,7 +152,7 @@ impl Cache {
         let left = hit.fresh_left(now);
         let Some(fresh) = self.policy.extension(hit.timing(), left, clock::unix_now()) else { return };
         if left > 0 && self.is_hot(key) && self.levels.take_turn(key, now) {
-            let life = fresh.saturating_add(hit.timing().grace);
+            let life = fresh.saturating_add(hit.timing().stale_window);
             self.tokens(StoreRole::Main, &hit.tags().map(|(name, _)| name).collect::<Vec<_>>(), life);
             match self.levels.main_store().extend(key, hit.fingerprint(), life) {
                 Ok(()) => self.levels.invalidate_local(&[key]),
@@ -169,7 +169,7 @@ impl Cache {
     /// For an entry that the store took for fresh. One that cannot be parsed counts as invalidated.
     fn check_entry_tags(&self, raw: RawEntry) -> Result<TagCheck> {
         let fingerprint = entry::fingerprint(raw.bytes()).to_vec();
-        let is_invalidated = match Hit::parse(raw, Level::Remote, None) {
+        let is_invalidated = match Hit::parse(raw, Source::Remote, None) {
             Some(mut hit) => !self.find_invalidated([(0, &mut hit)])?.is_empty(),
             None => true,
         };

@@ -244,7 +244,7 @@ impl Leases<'_> {
                 written,
             })?;
             let limit = lease.max_life.map(|limit| limit.saturating_sub(load_time).max(LEAST_FALLBACK_LIFE));
-            Some(limit.map_or(lifetime, |limit| lifetime.at_most(limit)))
+            Some(limit.map_or(lifetime, |limit| lifetime.for_fallback_store(limit)))
         };
         let storable = self.set.in_store(role).filter(|(index, _)| !loaded[*index].payload.is_empty());
         let storable: Vec<_> =

@@ -7,12 +7,14 @@ use crate::testing::seeded;
 
 fn timing() -> impl Strategy<Value = Timing> {
     let span = || prop_oneof![Just(0), 1..LONGEST];
-    (span(), span(), span(), any::<bool>()).prop_map(|(written, grace, lead, is_extendable)| Timing {
-        written,
-        grace,
-        lead,
-        is_extendable,
-    })
+    (span(), span(), span(), any::<bool>()).prop_map(
+        |(written, stale_window, refresh_window, is_extendable)| Timing {
+            written,
+            stale_window,
+            refresh_window,
+            is_extendable,
+        },
+    )
 }
 
 fn tags() -> impl Strategy<Value = Vec<(Vec<u8>, Token)>> {
@@ -59,7 +61,7 @@ proptest! {
 /// These bytes are in users' Redis servers. They must open in every later release.
 #[test]
 fn version_1_is_laid_out_as_released() {
-    let timing = Timing { written: 1, grace: 2, lead: 3, is_extendable: true };
+    let timing = Timing { written: 1, stale_window: 2, refresh_window: 3, is_extendable: true };
     let stored = b"\xC1\x01\x0F\x01\0\0\0\0\0\x02\0\0\0\0\0\x03\0\0\0\0\0\x0D\0\0\0\0\0token---\x03\0tagi42";
     assert_eq!(entry::encode(&timing, &[(b"tag", *b"token---")], b"i42"), stored);
     let lease = LeaseMark { generation: *b"gen-----", owner: *b"owner---", deadline: 4, padding: 5 };

@@ -44,11 +44,12 @@ fn lives_follow_from_the_options() {
 
 #[test]
 fn an_early_refresh_is_weighted_by_the_load_and_certain_in_time() {
-    let lead = |load| Policy { early_refresh: 1.0, ..exact() }.for_load(&load).unwrap().timing.lead;
-    let leads = [0, 100, 9_000].map(|load_time| lead(LoadFacts { load_time, ..LOAD }));
+    let refresh_window =
+        |load| Policy { early_refresh: 1.0, ..exact() }.for_load(&load).unwrap().timing.refresh_window;
+    let leads = [0, 100, 9_000].map(|load_time| refresh_window(LoadFacts { load_time, ..LOAD }));
     assert_eq!(leads, [20, 400, 5_000]);
 
-    let timing = Timing { lead: 400, ..Timing::default() };
+    let timing = Timing { refresh_window: 400, ..Timing::default() };
     let due = |left| (0..2000).filter(|_| is_refresh_due(&timing, left)).count();
     assert_eq!([due(400), due(199)], [0, 2000]);
     assert!((800..1200).contains(&due(300)));

@@ -72,14 +72,14 @@ fn step() -> impl Strategy<Value = Step> {
 }
 
 fn write(key: &Key, value: Value, written: Millis) -> Write<'_> {
-    let grace = if value.is_stale && value.life != FOREVER { LONG * 2 } else { 0 };
+    let stale_window = if value.is_stale && value.life != FOREVER { LONG * 2 } else { 0 };
     let mut bytes = Vec::new();
     match value.number {
         Some(number) => payload::write_int(number, &mut bytes),
         None => bytes.push(payload::NULL),
     }
     let tags = [(&b"tag"[..], [7; 8])];
-    let timing = Timing { written, grace, ..Timing::default() };
+    let timing = Timing { written, stale_window, ..Timing::default() };
     Write { key, entry: entry::encode(&timing, &tags[..value.is_tagged.into()], &bytes), life: value.life }
 }
 

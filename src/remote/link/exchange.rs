@@ -47,7 +47,7 @@ pub struct Unanswered {
     pub was_tried: bool,
     pub may_have_run: bool,
     /// The failure says nothing of the node: it was an idle connection that the server had closed.
-    pub was_stale: bool,
+    pub was_closed_while_idle: bool,
 }
 
 impl<'a> Exchange<'a> {
@@ -190,13 +190,13 @@ impl<'a> Exchange<'a> {
     fn fail_io(&mut self, cause: &io::Error) {
         self.node.close_idle();
         let is_timeout = cause.kind() == io::ErrorKind::TimedOut;
-        self.unanswered.was_stale = self.is_reused && self.inbox.is_empty() && !is_timeout;
+        self.unanswered.was_closed_while_idle = self.is_reused && self.inbox.is_empty() && !is_timeout;
         self.fail(self.node.error(cause));
     }
 
     fn fail(&mut self, error: Error) {
         match error {
-            Error::Unreachable(_) if self.unanswered.was_stale => {}
+            Error::Unreachable(_) if self.unanswered.was_closed_while_idle => {}
             Error::Unreachable(_) => self.node.record_failure(&error),
             _ => self.node.record_success(),
         }

@@ -28,9 +28,9 @@ fn bytes(lengths: std::ops::Range<usize>) -> impl Strategy<Value = Vec<u8>> {
 
 fn entries() -> impl Strategy<Value = Vec<u8>> {
     let tags = prop::collection::vec((bytes(1..6), any::<[u8; 8]>()), 0..3);
-    (0..3u64, 0..3u64, tags, bytes(1..30)).prop_map(|(grace, lead, tags, payload)| {
+    (0..3u64, 0..3u64, tags, bytes(1..30)).prop_map(|(stale_window, refresh_window, tags, payload)| {
         let tags: Vec<_> = tags.iter().map(|(name, token)| (&name[..], *token)).collect();
-        entry::encode(&Timing { grace, lead, ..Timing::default() }, &tags, &payload)
+        entry::encode(&Timing { stale_window, refresh_window, ..Timing::default() }, &tags, &payload)
     })
 }
 

@@ -6,7 +6,7 @@ local is_forced, wants_payload = ARGV[6] == '1', ARGV[7] == '1'
 local now = math.floor(micros() / 1000)
 local new_lease = lease_mark(owner, owner, now + lock_ttl, 0)
 
--- A request is empty, or '1' to take over a running lease or '0', then an unusable entry's fingerprint.
+-- request = '' | takes_over ('0' or '1') .. the fingerprint of an entry to treat as absent, if any
 local function acquire(key, bytes, request)
   local lease, entry = parse_value(key, bytes, request:sub(2))
   if is_forced then

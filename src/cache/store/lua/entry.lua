@@ -1,7 +1,7 @@
 -- Reads and writes the layout of entry.rs. Comes before each of the other scripts.
 local MAGIC, LEASE, NOBODY = '\193\1', '\193\1\128', '\0\0\0\0\0\0\0\0'
 local LEASE_FIELDS, LEASE_LENGTH = '<c8c8I6I6', 31
-local HAS_GRACE, HAS_LEAD, HAS_TAGS = 1, 2, 4
+local HAS_STALE_WINDOW, HAS_REFRESH_WINDOW, HAS_TAGS = 1, 2, 4
 local FOREVER = math.huge
 
 -- A duration in milliseconds. An empty argument means forever.
@@ -32,7 +32,7 @@ local function parse_entry(bytes, left)
     return nil
   end
   local flags, length, numbers = bytes:byte(3), 9, {}
-  for _, flag in ipairs({ HAS_GRACE, HAS_LEAD, HAS_TAGS }) do
+  for _, flag in ipairs({ HAS_STALE_WINDOW, HAS_REFRESH_WINDOW, HAS_TAGS }) do
     if bit.band(flags, flag) ~= 0 then
       if #bytes < length + 6 then
         return nil
@@ -47,7 +47,7 @@ local function parse_entry(bytes, left)
     header = bytes:sub(1, length),
     has_tags = numbers[HAS_TAGS] ~= nil,
     left = left,
-    fresh = left - (numbers[HAS_GRACE] or 0),
+    fresh = left - (numbers[HAS_STALE_WINDOW] or 0),
   } or nil
 end
 
