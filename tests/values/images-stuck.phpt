@@ -53,16 +53,17 @@ same('', $request->body());
 same(str_repeat('large', 24_000), $fpm->run(fn() => ImageTrial::pin(newCache(), 'large')));
 
 // However small the images, a request pins only so many. The next one starts afresh.
+// There are many to spare, as a full bucket of the index drops an image, and the random prefix decides how often.
 $fpm = Fpm::start(ini: ['preheat.image_size' => '16M']);
 $fpm->run(function () {
     $cache = newCache();
-    foreach (range(1, 8300) as $number) {
+    foreach (range(1, 10_000) as $number) {
         $cache->set("{$number}", [$number]);
         $cache->get("{$number}");
         $cache->get("{$number}");
     }
 });
-foreach ([range(1, 8300), range(8300, 1)] as $numbers) {
+foreach ([range(1, 10_000), range(10_000, 1)] as $numbers) {
     same(8191, $fpm->run(function () use ($numbers) {
         $cache = newCache();
         $before = $cache->stats()['worker_hits'];

@@ -85,6 +85,10 @@ final class GraphTrial
     {
         $hits = $cache->stats()['worker_hits'];
         $this->read($cache, 1);
+        // A full bucket of the index drops an image, as the random prefix decides. This read has then made it again.
+        if ($cache->stats()['worker_hits'] === $hits && $cache->stats()['image_evictions'] > 0) {
+            $this->read($cache, 1);
+        }
         check($this->isUnusual || $cache->stats()['worker_hits'] > $hits, "{$this->key} was a worker hit");
     }
 
