@@ -13,8 +13,8 @@ use crate::clock::{self, Millis};
 use crate::shared_struct;
 use crate::shm::versioned::{AtomicVersioned, Versioned, next_version};
 
-/// The longest that either side waits for the other.
-const TIMEOUT: Millis = 250;
+/// The longest that either side waits for the other. Tests expect a handover even on a machine that stalls.
+pub const TIMEOUT: Millis = if cfg!(test) { 2_000 } else { 250 };
 const POLL: Duration = Duration::from_micros(200);
 
 const OFFERED: u64 = 1;

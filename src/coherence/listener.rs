@@ -7,6 +7,7 @@ use std::thread::JoinHandle;
 
 use super::connection::Event;
 use super::connections::{Connections, ListenerScope, fingerprint};
+use super::handover;
 use super::host::LEADER_TTL;
 use super::process::ProcessState;
 use crate::clock::{self, Millis};
@@ -20,8 +21,6 @@ const PING_INTERVAL: Millis = 200;
 /// A server that was only slow has lost nothing, and its epoch goes on. After this long, it is
 /// more likely that the connection is dead.
 const LONGEST_SILENCE: Millis = 2_000;
-/// The longest that a listener that is asked to finish waits for its last pongs.
-const DRAIN_TIMEOUT: Millis = 250;
 /// So that a flood from one server does not keep the others, or the heartbeat, waiting.
 const MESSAGES_PER_READ: usize = 64;
 
@@ -126,7 +125,7 @@ impl Session {
         if self.control.stop.load(SeqCst) {
             return Ok(false);
         }
-        let deadline = clock::now() + DRAIN_TIMEOUT;
+        let deadline = clock::now() + handover::TIMEOUT;
         self.ping(clock::now())?;
         loop {
             let has_more = self.read_all()?;

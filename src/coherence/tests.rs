@@ -79,11 +79,6 @@ impl Drop for Worker {
     }
 }
 
-/// A stall of a quarter of a second turns a handover into a gap, and a busy machine has those.
-fn in_some_attempt(what: &str, mut attempt: impl FnMut(usize) -> bool) {
-    assert!((0..5).any(&mut attempt), "it never happened that {what}");
-}
-
 #[test]
 fn a_foreign_write_invalidates_its_own_entry_only() {
     let redis = RedisServer::start();
@@ -99,19 +94,17 @@ fn a_foreign_write_invalidates_its_own_entry_only() {
 #[test]
 fn prefixes_may_overlap_and_come_at_any_time() {
     let redis = RedisServer::start();
-    in_some_attempt("the epoch outlived new prefixes", |_| {
-        let host = host();
-        let workers = ["shop:cart:", "blog:", "shop:", "shop:cart:old:", ""].map(|prefix| {
-            let worker = Worker::new(host, &redis.dsn(), prefix);
-            worker.hears_a_write(&redis, &format!("{prefix}key"));
-            worker
-        });
-        workers[0].hears_a_write(&redis, "shop:cart:key");
-        eventually("one connection is left", || {
-            redis.query::<String>(&["INFO"]).contains("tracking_clients:1\r")
-        });
-        workers[0].watch.status().gaps == 0
+    let host = host();
+    let workers = ["shop:cart:", "blog:", "shop:", "shop:cart:old:", ""].map(|prefix| {
+        let worker = Worker::new(host, &redis.dsn(), prefix);
+        worker.hears_a_write(&redis, &format!("{prefix}key"));
+        worker
     });
+    workers[0].hears_a_write(&redis, "shop:cart:key");
+    eventually("one connection is left", || {
+        redis.query::<String>(&["INFO"]).contains("tracking_clients:1\r")
+    });
+    assert_eq!(workers[0].watch.status().gaps, 0);
 }
 
 #[test]
@@ -155,22 +148,19 @@ fn a_frozen_server_is_not_trusted_a_second_later_but_its_entries_are_served_in_t
 #[test]
 fn a_listener_that_leaves_hands_its_epoch_on_and_misses_nothing() {
     let redis = RedisServer::start();
-    in_some_attempt("the epoch was handed over", |_| {
-        let host = host();
-        let (first, second) = (Worker::new(host, &redis.dsn(), ""), Worker::new(host, &redis.dsn(), ""));
-        let keys: Vec<_> = (0..200).map(|number| number.to_string()).collect();
-        let epoch = keys.iter().fold(0, |_, key| first.keep(key));
-        second.permit();
-        std::thread::scope(|scope| {
-            scope.spawn(|| keys.iter().for_each(|key| redis.run(&["SET", key, "new"])));
-            eventually("the writes have begun", || first.epoch_of("0").is_none());
-            first.supervisor.leave();
-        });
-        second.hears_a_write(&redis, "last");
-        let is_handed_over = second.permit().epoch == epoch;
-        assert!(!is_handed_over || keys.iter().all(|key| second.epoch_of(key).is_none()));
-        is_handed_over && second.watch.status().handovers == 1
+    let host = host();
+    let (first, second) = (Worker::new(host, &redis.dsn(), ""), Worker::new(host, &redis.dsn(), ""));
+    let keys: Vec<_> = (0..200).map(|number| number.to_string()).collect();
+    let epoch = keys.iter().fold(0, |_, key| first.keep(key));
+    second.permit();
+    std::thread::scope(|scope| {
+        scope.spawn(|| keys.iter().for_each(|key| redis.run(&["SET", key, "new"])));
+        eventually("the writes have begun", || first.epoch_of("0").is_none());
+        first.supervisor.leave();
     });
+    second.hears_a_write(&redis, "last");
+    assert_eq!((second.permit().epoch, second.watch.status().handovers), (epoch, 1));
+    assert!(keys.iter().all(|key| second.epoch_of(key).is_none()));
 }
 
 #[test]
