@@ -123,11 +123,9 @@ impl CacheMetrics {
             "warming": self.shared.warming.to_json(),
         })
     }
-}
 
-impl ReadCounter {
-    pub fn new(metrics: &CacheMetrics) -> Self {
-        Self::over(&metrics.shared.reads, metrics.owners)
+    pub fn read_counter(&self) -> ReadCounter {
+        ReadCounter::new(&self.shared.reads, self.owners)
     }
 }
 

@@ -35,7 +35,7 @@ pub struct ReadCounter {
 }
 
 impl ReadCounter {
-    pub(super) fn over(stripes: &'static Stripes, owners: &'static StripeOwners) -> Self {
+    pub(super) fn new(stripes: &'static Stripes, owners: &'static StripeOwners) -> Self {
         Self { stripes, owners, stripe: Cell::new(&stripes[COMMON_STRIPE]), forks: Cell::new(UNCLAIMED) }
     }
 

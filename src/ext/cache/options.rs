@@ -15,7 +15,6 @@ use crate::ext::images::ImageReader;
 use crate::ext::zend::{self, Arg, methods};
 use crate::ext::{filter, host, redis_client, tracker};
 use crate::guard::RateLimiter;
-use crate::metrics::ReadCounter;
 use crate::shm::Priority;
 
 methods! {
@@ -80,7 +79,7 @@ fn construct(call: &args::__construct) -> Result<()> {
 
     let worker::Scope { levels, id, copies } = worker::scope(client, prefix, kind)?;
     let watch = levels.watch().inspect(|watch| watch.stand_by());
-    let (limiter, reads) = (limiter.transpose()?, ReadCounter::new(levels.metrics));
+    let (limiter, reads) = (limiter.transpose()?, levels.metrics.read_counter());
     let core = Cache { levels, policy, is_local, tracker, filter, limiter, reads };
     let images = ImageReader::get(host()?);
     call.construct(

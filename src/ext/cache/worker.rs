@@ -2,7 +2,6 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::ptr;
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -10,6 +9,7 @@ use crate::cache::{CodecKind, Levels};
 use crate::error::Result;
 use crate::ext::copies::{self, Copies};
 use crate::ext::host;
+use crate::os;
 use crate::remote::Client;
 
 /// What the caches of one address, prefix and codec share.
@@ -37,7 +37,7 @@ pub fn scope(client: Option<&'static Client>, prefix: &[u8], codec: CodecKind) -
             copies: Copies::new(host.settings.worker_size),
             levels: BTreeMap::new(),
         });
-        let address = client.map_or(0, |client| ptr::from_ref(client).addr());
+        let address = client.map_or(0, os::id);
         let prefixes = worker.levels.entry((address, codec)).or_default();
         let (levels, id) = match prefixes.get(prefix) {
             Some(known) => *known,
