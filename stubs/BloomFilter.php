@@ -4,7 +4,13 @@ declare(strict_types=1);
 
 namespace Preheat;
 
-/** Rules out keys that do not exist. It lives in plain Redis, and each host checks a copy in shared memory. */
+/**
+ * Rules out keys that do not exist. It lives in plain Redis, and each host checks a copy in shared memory.
+ *
+ * That copy takes the filter's size, rounded up to a power of two, out of preheat.shm_reserve, and twice that with
+ * no address. One check downloads it, on a new host and after a rebuild. Redis holds up to four copies during a
+ * rebuild. Its keys have no TTL, so the volatile-* eviction policies spare them.
+ */
 final class BloomFilter
 {
     /**

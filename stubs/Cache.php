@@ -25,17 +25,22 @@ final class Cache
      * @param float $lockWait After this, and $maxLoadTime, a waiter gets TimeoutException.
      * @param ?HotTracker $tracker Every read is recorded in it.
      * @param float $staleTtl Past its TTL, serve the old value this long while one caller reloads. Outside FPM
-     *                        and coroutines, that caller waits and gets the new value.
-     * @param float $staleIfError Past its TTL, serve the old value this long if the loader throws.
+     *                        and coroutines, that caller waits and gets the new value. A null is stale
+     *                        for $nullTtl at most.
+     * @param float $staleIfError Past its TTL, serve the old value this long if the loader throws. The key stays
+     *     in Redis for the longer of this and $staleTtl.
      * @param ?BloomFilter $filter Keys that it rules out are null without a load.
-     * @param string $codec 'native', or 'json' for bare JSON and __NULL__, shared with other clients.
+     * @param string $codec 'native', or 'json' for bare JSON and __NULL__, shared with other clients. That reads
+     *     as json_decode($text, true), and refuses to write objects, enums, INF, NAN and text that is not UTF-8.
      * @param list<class-string>|bool $allowedClasses An entry with an object of another class is a miss.
      * @param float $earlyRefresh Reload a key that is being read before it expires: 1 starts two to
-     *     four load times ahead, 2 twice as far, 0 never.
-     * @param ?float $hotTtl The TTL of keys that the tracker finds hot; reads extend it.
+     *     four load times ahead, 2 twice as far, 0 never. The lead is from 20 ms to half the TTL.
+     * @param ?float $hotTtl The TTL of keys that the tracker finds hot. A read with under half of it left
+     *     extends it. Nulls, values from set() and TTLs that a loader set are left alone.
      * @param ?float $hotMaxAge No extension keeps a value longer than this. Ten times hotTtl by default.
      * @param bool $hotSetComplete Only warming and writes fill the cache: a miss never runs the loader.
-     * @param array<string, 'low'|'normal'|'high'> $priorities By glob. Low leaves shared memory first.
+     * @param array<string, 'low'|'normal'|'high'> $priorities By the first glob that matches. Low leaves shared
+     *     memory first, and high can crowd out the rest.
      * @param list<string> $remoteOnly Globs of keys that the local levels do not keep.
      * @param ?float $maxLoadsPerSecond A cap on loader calls, for the whole fleet.
      * @param ?callable(string): mixed $fallback Answers, without storing, when a key may not be loaded.
@@ -77,7 +82,8 @@ final class Cache
      * @param list<string>|\Closure(string): list<string> $tags For all the keys, or for each.
      * @param ?float $staleTtl Like $ttl and $maxLoadTime, the cache's own if null.
      * @param int $priority The keys of a higher one are warmed first.
-     * @param ?int $batchSize The most keys that the loader gets at once.
+     * @param ?int $batchSize The most keys that the loader gets at once. Give 1 if it runs a query for each, so
+     *     that no reader waits for the others'.
      */
     public function define(
         string $pattern,
@@ -118,7 +124,9 @@ final class Cache
     /**
      * The key's value. If it is missing, one caller in the fleet runs the loader and the rest wait.
      *
-     * A write or delete that comes while the loader runs wins over it.
+     * A write or delete that comes while the loader runs wins over it. A load that ends ten minutes after its lease,
+     * or a tagged one that ends a TTL after it, may not be stored. A loader may use the cache, but two that need each
+     * other's key wait until a lease ends.
      *
      * @param callable(string, Entry): mixed $loader Its exception reaches the caller and stores nothing.
      * @param list<string> $tags
@@ -127,7 +135,8 @@ final class Cache
     public function remember(string $key, ?float $ttl, callable $loader, array $tags = []): mixed {}
 
     /**
-     * The value of every key, in their order. The loader gets those that nobody else is loading.
+     * The value of every key, in their order. The loader gets those that nobody else is loading, and only then
+     * does the call wait for the rest. Each 10,000 keys are read, leased and stored before the next.
      *
      * @param array<string|int> $keys
      * @param callable(list<string>): iterable<string|int, mixed> $loader A key that it leaves out is null.
@@ -155,8 +164,8 @@ final class Cache
     public function ttl(string $key): ?float {}
 
     /**
-     * Stores for exactly $ttl. After false, the old value is gone on this host and goes from Redis
-     * once it can be reached.
+     * Stores for exactly $ttl, with exactly these tags. After false, the old value is gone on this host and goes
+     * from Redis once it can be reached.
      *
      * @param list<string> $tags
      */
@@ -261,7 +270,10 @@ final class Entry
     /** Keep this value, even a null, for exactly $ttl. */
     public function setTtl(float $ttl): Entry {}
 
-    /** More tags. If one was invalidated since the load began, the value is not stored. */
+    /**
+     * More tags. If one was invalidated since the load began, the value is not stored. An invalidation that Redis
+     * has evicted or never received is missed, so give the tags that are known beforehand to the call instead.
+     */
     public function addTags(string ...$tags): Entry {}
 
     /** Return the value without storing it. */

@@ -23,15 +23,16 @@ namespace Preheat;
 final class Campaign
 {
     /**
-     * @param string $name one session. Use a new name for the next
+     * @param string $name one sale. Use a new name for the next
      * @param float $startsAt Unix time, like $endsAt
      * @param callable(): iterable<array-key, array> $products rows with `quantity`, and optionally `sold` and
-     *        `enabled`. A row's SKU is its `sku`, or else its key. The whole row is stored
+     *        `enabled`. A row's SKU is its `sku`, or else its key. The whole row is stored, up to 64 MiB for all. One
+     *        whose `enabled` is false or 0 is left out
      * @param ?callable(): mixed $details anything that pages need to know of the sale
      * @param ?callable(): mixed $onStart called by the first tick of the open sale
      * @param ?callable(list<array>): mixed $onSales gets batches of Stock::sales(), acknowledged when it returns
-     * @param ?callable(array<array-key, int>): mixed $onEnd gets each SKU's units sold, its row's `sold` included,
-     *        once the sale has ended and no hold is open
+     * @param ?callable(array<array-key, int>): mixed $onEnd gets each SKU's units sold, its row's `sold` included
+     *        and refunds left out, once the sale has ended and no hold is open
      * @param float $warmAhead seconds before the start at which warming begins
      * @param float $keepFor seconds by which keys outlast the end. Ticks extend this until $onEnd has succeeded
      * @param float $interval seconds until a tick is due again after a failure, or to collect sales
@@ -63,7 +64,10 @@ final class Campaign
     /** As given to the constructor. */
     public function name(): string {}
 
-    /** For confirming, releasing, restocking and reading levels and sales. */
+    /**
+     * For confirming, releasing, restocking and reading levels and sales. Open holds can be confirmed or extended
+     * after the end too. Its load() never replaces stock that has been warmed.
+     */
     public function stock(): Stock {}
 
     /** By Redis's clock, whether or not a tick has run. */
@@ -92,7 +96,7 @@ final class Campaign
      * Does what is due. Safe from any number of hosts at any frequency.
      *
      * A failure of a loader or a hook is reported in `error`. `dueIn` is the seconds until the next
-     * tick has work, and null once the campaign is finished.
+     * tick has work, by which a delayed job can queue its successor, and null once the campaign is finished.
      *
      * @return State
      */

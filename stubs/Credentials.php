@@ -12,7 +12,8 @@ final class Credentials
     /**
      * Sets this request's callback for the addresses that have the option `credentials=$name`.
      * A process keeps its answer across requests, and asks again once Redis refuses that.
-     * The callback runs inside a method of preheat. If it throws, the exception's class is logged.
+     * The callback runs inside a method of preheat. If it throws, the exception's class is logged, its last answer
+     * stays in use, and it is asked again after a second.
      *
      * @param ?callable(): (string|array{string, string}) $callback Gives a password, or a user and a password.
      * @param float $refresh How long an answer is used. Keep it well under a token's life.

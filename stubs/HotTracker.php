@@ -8,7 +8,11 @@ namespace Preheat;
  * Finds the most accessed keys, over all processes and hosts, in bounded memory.
  *
  * Trackers with the same address, name, policy and span share their counts. With a null address
- * they are this host's alone. Making one is cheap and never connects.
+ * they are this host's alone. A rate starts anew with another threshold or cool-down. Making one is cheap and
+ * never connects. Its Redis keys start with `preheat-hot:1:{NAME:POLICY:SPAN}`, and expire once it is idle.
+ *
+ * A ranking is exact for up to half of preheat.tracker_keys, at up to 128 bytes a key on average, and nearly so for
+ * all of them at 64 bytes. Redis holds the scores of 500,000 at most. A name has up to 200 bytes.
  *
  * Counts and limits are at least 1, spans are finite and over zero, and thresholds and cool-downs are not
  * negative. Anything else is a ValueError.
@@ -17,7 +21,7 @@ final class HotTracker
 {
     private function __construct() {}
 
-    /** Score: accesses in the last $window seconds. */
+    /** Score: accesses in the last $window seconds. An access fades between 7/8 and 9/8 of it. */
     public static function frequency(
         #[\SensitiveParameter]
         ?string $dsn = null,
@@ -50,7 +54,8 @@ final class HotTracker
 
     /**
      * Sends this host's counts now. That also happens within about a second, and when a script ends.
-     * If Redis fails, the failure is logged and the counts are kept.
+     * If Redis fails, the failure is logged and the counts are kept. After an outage longer than the window, they
+     * are scaled to one window's worth, so that they do not look like a burst.
      */
     public function flush(): void {}
 
@@ -84,6 +89,7 @@ final class HotTracker
 
     /**
      * Forgets the scores on all hosts. Deleting them from Redis is not enough, as the hosts put them back.
+     * They do so too if Redis is wiped before each has heard of this call.
      *
      * @throws ConnectionException
      */

@@ -4,13 +4,19 @@ declare(strict_types=1);
 
 namespace Preheat;
 
-/** Reads a list of keys: text, CSV or JSON Lines, gzipped or not. Warming\KeyList makes it an iterable. */
+/**
+ * Reads a list of keys: text, CSV or JSON Lines, gzipped or not. Warming\KeyList makes it an iterable.
+ *
+ * Commas, semicolons, tabs or bars separate columns. Spaces, Markdown and an id saved as 7.0 change nothing, but the
+ * format 'text' keeps each line as it is. Columns with no known header, a title above bare keys, and UTF-16 are refused.
+ */
 final class KeyReader
 {
     /**
      * @param string $path '-' is standard input.
-     * @param 'text'|'csv'|'jsonl'|null $format By default the first lines decide.
+     * @param 'text'|'csv'|'jsonl'|null $format By default the first 20 lines decide.
      * @param string|int|null $column A header or a field's name, by default "key"; or a number from 1.
+     *     A numbered column has no header unless one is "key".
      * @param ?int $skip Lines to leave out at the top.
      * @param ?string $match A regex as for preg_match(). Only what it matches is kept.
      * @param ?string $key A template such as 'product_$1'. Without $match, $1 is the whole item.

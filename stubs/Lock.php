@@ -9,7 +9,9 @@ namespace Preheat;
  * in order. It is not re-entrant. Methods throw ConnectionException when Redis cannot be reached.
  *
  * A $wait may be INF, and a call that does not wait cannot jump the line. The Redis key,
- * `preheat-lock:1:{HASH}:claims:NAME`, expires with its last holder or waiter.
+ * `preheat-lock:1:{HASH}:claims:NAME`, expires with its last holder or waiter. A release wakes the next waiter at
+ * once on the same host, and within about 20 ms on another. One that dies keeps its place for up to 1.5 s.
+ * With no address, a host has room for 2,048 holders and waiters in each of 8 shards, and throws past that.
  */
 final class Lock
 {
@@ -19,7 +21,8 @@ final class Lock
      * @param string $name any 1 to 4,096 bytes
      * @param float $ttl how long a hold lasts unless it is renewed; may be INF
      * @param ?string $owner up to 256 bytes, random by default; give another object's to release or renew its hold
-     * @param bool $autoRenew renew holds in the background until they are released, or this object or process ends
+     * @param bool $autoRenew renew holds every third of $ttl until they are released, or this object or request ends.
+     *     A forked child renews nothing
      */
     public function __construct(
         #[\SensitiveParameter]
@@ -38,6 +41,7 @@ final class Lock
 
     /**
      * Takes the lock alone, calls $callback, and releases the lock however the call ends.
+     * If that fails, or the hold has gone meanwhile, it is only logged.
      *
      * @template T
      * @param callable(): T $callback

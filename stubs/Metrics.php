@@ -9,7 +9,13 @@ final class Metrics
 {
     private function __construct() {}
 
-    /** The host's figures in Prometheus's text format, version 0.0.4. It asks nothing of Redis. */
+    /**
+     * The host's figures in Prometheus's text format, version 0.0.4. It asks nothing of Redis.
+     *
+     * In a label, a backslash is doubled, and control characters and bytes that are not UTF-8 are \xNN. Past 158 bytes
+     * it is cut and ends in \~ and a hash. A cache with no address has address="memory". Counts are exact, but the
+     * lists of keys can miss one that arrives at the same instant as another.
+     */
     public static function prometheus(): string {}
 
     /**
@@ -26,6 +32,7 @@ final class Metrics
     /**
      * Reports a figure as the gauge `preheat_$name`, for $ttl seconds. A host keeps 256 such series.
      *
+     * @param string $name Lower-case letters, digits and _.
      * @param array<string, string|int> $labels At most 8.
      */
     public static function gauge(string $name, float $value, array $labels = [], float $ttl = INF): void {}
@@ -56,6 +63,10 @@ final class Metrics
     /**
      * What warming has earned at the cache's address: in all for each key family, and for each family of the
      * latest runs, newest first. A run also has its name, `run`, and the time at which it `started`.
+     *
+     * Unnamed runs that start in the same second are one. The counts last for a week after their last change: 256
+     * families, and the latest 1,024 pairs of a run and a family (512 with no address). Hosts report their reads once
+     * a second, so a shorter script with memory of its own is not counted.
      *
      * @param int $runs The most rows to return for runs.
      * @return array{

@@ -15,7 +15,7 @@ final class Snapshot
     public function __construct(Cache $cache, string $path, ?HotTracker $tracker = null) {}
 
     /**
-     * Replaces the file atomically, though never by one with no entries.
+     * Replaces the file atomically, though never by one with no entries. Its mode is 0600.
      *
      * @param ?iterable<string|int> $keys By default, all under the cache's prefix.
      * @param ?callable(int, null): mixed $progress Gets the entries so far. It may throw, to stop.
@@ -35,7 +35,8 @@ final class Snapshot
 
     /**
      * Verifies the file, then stores each entry with its deadline, unless its key holds anything (`kept`)
-     * or Redis does not show its tags to be unchanged (`void`).
+     * or Redis does not show its tags to be unchanged (`void`). Deadlines follow the hosts' wall clocks. The cache
+     * may have another prefix than the one that was saved, and the tracker needs the same policy and span.
      *
      * @param bool $trustTags Assume that a tag is unchanged if Redis has no record of its invalidation.
      * @param ?callable(int, int): mixed $progress Gets the entries done, and of how many. It may throw, to stop.

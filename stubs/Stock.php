@@ -9,13 +9,16 @@ namespace Preheat;
  *
  * Every method throws ConnectionException when Redis cannot answer. The change may or may not have
  * been made by then, and the call is safe to repeat.
+ *
+ * A SKU has up to 100,000,000,000 units. The Redis keys are `preheat-sale:{NAME}:*` and `preheat-sale-news:{NAME}`.
  */
 final class Stock
 {
     /**
      * @param string $name one sale. Use a new name for the next
      * @param int $replicas a change is reported only once this many replicas have it
-     * @param float $replicaWait seconds to wait for them, after which the call throws TimeoutException
+     * @param float $replicaWait seconds to wait for them, after which the call throws TimeoutException, though the
+     *        change stands. It must be less than the address's timeout
      */
     public function __construct(
         #[\SensitiveParameter]
@@ -26,7 +29,8 @@ final class Stock
     ) {}
 
     /**
-     * Replaces the stock atomically. False, and nothing changes, once anything has been reserved.
+     * Replaces the stock atomically. False, and nothing changes, once anything has been reserved, or once a host
+     * has found the stock lost. It undoes earlier withdrawals, as does a campaign's warming.
      *
      * @param array<array-key, int> $quantities by SKU
      * @param float $ttl seconds until the whole sale expires, with its unacknowledged sales
@@ -35,10 +39,11 @@ final class Stock
 
     /**
      * Holds all of the items or none. Repeating a reserved order takes nothing more, and repeating
-     * it with other items or another user is a ValueError. A refusal leaves no record.
+     * it with other items or another user is a ValueError. A refusal leaves no record. For up to half a second
+     * after units have come back, another host may answer SoldOut, even to the retry of an order that took them.
      *
      * @param array<array-key, int> $items units by SKU
-     * @param ?int $perUserLimit the most units of each SKU that one user may hold or buy
+     * @param ?int $perUserLimit the most units of each SKU that one user may hold or buy in all
      * @param float $holdFor seconds until the units go back on sale, unless the order is confirmed
      */
     public function reserve(
@@ -75,6 +80,7 @@ final class Stock
     /**
      * Gives a confirmed order's units back once, to the stock and to its user's limit. True if the
      * order is now refunded. False if it is unknown or was never confirmed. Its sale stays in sales().
+     * For goods that cannot be sold again, call withdraw() first.
      *
      * @throws ConnectionException also while the stock is lost
      */
@@ -105,6 +111,7 @@ final class Stock
     /**
      * Lowers the stock atomically, to no less than nothing. False if it is not loaded. Orders keep
      * their units: what is not on sale joins the shortfall(), and is taken when units come back.
+     * That is never more than orders have, so withdrawing a very large number ends a SKU.
      *
      * @param array<array-key, int> $quantities by SKU. One that the sale does not have is a ValueError
      * @param string $id a withdrawal whose id has been seen takes nothing, so it can be retried
@@ -116,6 +123,7 @@ final class Stock
 
     /**
      * Reloads stock that Redis has lost. False, and nothing changes, if it is there and whole.
+     * Open holds, the shortfall and the ids of earlier restocks and withdrawals do not come back.
      *
      * @param array<array-key, int> $quantities what is still unsold, by SKU
      * @param iterable<array{orderId: string|int, userId: string|int, items: array<array-key, int>}> $orders

@@ -4,12 +4,18 @@ declare(strict_types=1);
 
 namespace Preheat;
 
-/** Counts the GET requests of access logs: combined, HAProxy, AWS, W3C, JSON lines or GoReplay, gzipped or not. */
+/**
+ * Counts the GET requests of access logs: combined, HAProxy, AWS, W3C, JSON lines or GoReplay, gzipped or not.
+ *
+ * A JSON line has `request`, or `method` with `request_uri`, `uri`, `url` or `path`, and `args` or `query`, or the
+ * names that other servers use for these. A line may be inside a shipper's `log` or `message`, and has up to 1 MiB.
+ */
 final class Traffic
 {
     /**
-     * @param ?string $match A regex as for preg_match(). Only the targets that it matches count.
-     * @param ?string $key A template such as 'product_$1' that makes a target into a key.
+     * @param ?string $match A regex as for preg_match(). Only the targets that it matches count. With :// in it,
+     *     it is also tried on the whole URL.
+     * @param ?string $key A template such as 'product_$1' or 'p${1}0' that makes a target into a key.
      * @param int $maxKeys Past this many keys, or 128 bytes for each, the less frequent half is forgotten.
      */
     public function __construct(?string $match = null, ?string $key = null, int $maxKeys = 1_000_000) {}

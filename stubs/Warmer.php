@@ -9,10 +9,11 @@ final class Warmer
 {
     /**
      * @param int $batchSize The most keys that a loader gets at once.
-     * @param ?float $keysPerSecond A cap on the keys given to loaders.
+     * @param ?float $keysPerSecond A cap on the keys given to loaders, in all runs of this object.
      * @param int $retries How often a batch that fails is tried again, with back-off.
      * @param ?callable(mixed $value, string $key, Entry $entry): mixed $transform Returns what to store for
      *     each loaded value that is not null. $entry lets it drop the value, or set its TTL and tags.
+     *     If it throws, that key alone fails.
      * @param ?callable(string): string $rename Turns each key that it is given into the cache's key.
      */
     public function __construct(
@@ -43,7 +44,8 @@ final class Warmer
     /**
      * Loads the keys that are missing or have under $minTtl left; all of them with $force.
      *
-     * @param iterable<string|int> $keys Read one at a time, so it may be a generator.
+     * @param iterable<string|int> $keys Read one at a time, so it may be a generator of any length. Priorities
+     *     then apply within 50,000 keys.
      * @param ?callable(WarmReport): mixed $progress Gets the report so far after each batch. It may throw, to stop.
      * @param bool $dryRun Load and store nothing, and count the keys that would be loaded as warmed.
      * @param bool $takeOver Also load the keys that another caller is loading, as when that caller may have died.

@@ -2,7 +2,9 @@
 
 declare(strict_types=1);
 
-// Redis's own processor time for a write, with 48 listening hosts and with none.
+// Redis's own processor time for a write, with 48 listening hosts and with none. The hosts are processes with shared
+// memory of their own, and each listens to eight first words. A busy Redis does better than this, because it sends the
+// writes of one turn of its event loop in one message.
 
 use Preheat\Cache;
 use Preheat\Lock;

@@ -2,7 +2,7 @@
 
 declare(strict_types=1);
 
-// What it costs when a thousand coroutines wait for one load.
+// What it costs when a thousand coroutines wait for one load, in the first 3 s, when they poll most often.
 
 use Preheat\Cache;
 use Swoole\Coroutine;

@@ -3,6 +3,7 @@
 declare(strict_types=1);
 
 // Values with objects in them: read once each by an FPM request, from Redis, and in a long-running process.
+// A read in a request is a tenth of its time for ten keys, after it has loaded its classes and built its Cache.
 
 use Preheat\Cache;
 

@@ -3,6 +3,8 @@
 declare(strict_types=1);
 
 // A pool of 48 FPM workers that are recycled. A request builds its cache and reads 50 of 20,000 rows by popularity.
+// A round is 48,000 requests, two at a time, and includes the making of every image. Private memory is a worker's
+// peak RssAnon, less that of a worker that builds no Cache.
 
 use Preheat\Cache;
 

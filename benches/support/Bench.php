@@ -2,7 +2,12 @@
 
 declare(strict_types=1);
 
-/** What a case is given: a way to run contenders in turn, and to add rows to the table. */
+/**
+ * What a case is given: a way to run contenders in turn, and to add rows to the table.
+ *
+ * A case is a file that returns `function (Bench $bench): void`. It runs in a process of its own, with APCu, Yac,
+ * phpredis, OPcache and the tests' support code loaded. A Contender or an FpmContender has INI settings of its own.
+ */
 final class Bench
 {
     public function __construct(

@@ -1,5 +1,8 @@
 //! The files behind `shm_path`. Each build has its own, `PATH.FINGERPRINT`, so builds run side by side.
 //!
+//! Their users must have one PID namespace and one time namespace, because locks name their owner by thread id
+//! and deadlines use the monotonic clock.
+//!
 //! The file at `PATH` itself stays empty. It gives its owner and mode to the others, and is locked while they are
 //! made, formatted or removed. Releases from before fingerprints keep their memory in it, so they can always start.
 

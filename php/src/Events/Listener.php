@@ -50,7 +50,8 @@ final class Listener
     }
 
     /**
-     * Consumes until a stop is requested, through any outage.
+     * Consumes until a stop is requested, through any outage. A message that kills the process, as by passing
+     * memory_limit, is delivered again and not set aside.
      *
      * @param ?callable(string): mixed $onTrouble Gets a line for each outage and bad message. By default, error_log().
      */

@@ -13,6 +13,10 @@ use ValueError;
  *
  * Each is a template such as 'product_{id}', or a function (array $row, Change $change) that returns a
  * name, several, or null. For an update it is applied to the row as it was and as it is.
+ *
+ * A template spells a value as the database does, such as 10.50 or 2026-03-01 10:00:00, in UTC if it has a zone. {{ and }}
+ * are braces, and a null column gives no name. A function gets the values as the feed writes them, and counts as using
+ * every column. Debezium gives a BIGINT UNSIGNED above 2^63 only in its `precise` mode.
  */
 final class Rule
 {
@@ -43,9 +47,10 @@ final class Rule
     /**
      * @param string $table 'product', or with its database or schema 'shop.product'.
      * @param list<string|Closure> $void Keys to delete.
-     * @param list<string|Closure> $reload Keys to delete and then load.
+     * @param list<string|Closure> $reload Keys to delete and then load. A new one also joins the cache's Bloom filter.
      * @param list<string|Closure> $tags Tags to invalidate.
-     * @param ?list<string> $wholeTable Tags to invalidate when the table is truncated, dropped, renamed or altered.
+     * @param ?list<string> $wholeTable Tags to invalidate when the table is truncated, dropped, renamed, altered or
+     *     written to by a MySQL statement, also through its partitions or its database.
      * @param list<string>|true $immutable Columns that no update changes, such as the primary key, so that no old row
      *     is needed for them. True says so of all that the rule uses.
      */

@@ -42,11 +42,13 @@ final class WorkQueue
     /**
      * @param string $dsn The Redis that holds the jobs' progress and the rate limit, and by default the batches.
      * @param ?string $rabbitMq An amqp:// or amqps:// address, to carry the batches instead.
-     * @param positive-int $batchSize The keys in a batch.
-     * @param int $prefetch The batches that a worker holds at once.
+     * @param positive-int $batchSize The keys in a batch, at most 10,000.
+     * @param int $prefetch The batches that a worker holds at once, at most 1,000. One that it never began loses no attempt.
      * @param int $retries How often a batch is tried again after it failed or was taken over.
-     * @param float $takeoverAfter A batch that a worker has held this long goes to another.
-     * @param ?float $keysPerSecond For all workers together.
+     * @param float $retryDelay Until a failed batch comes back. On Redis, at most $takeoverAfter.
+     * @param float $takeoverAfter A batch that a worker has held this long goes to another. RabbitMQ gets heartbeats
+     *     only between batches, and drops a worker after up to one and a half times this, and no sooner than 2 seconds.
+     * @param ?float $keysPerSecond For all workers together. It counts every key of a batch, fresh or not.
      */
     // @mago-expect lint:excessive-parameter-list
     public function __construct(

@@ -61,7 +61,10 @@ final class HitCurve
         return new self('holdout', $ranking->curve(), $ranking->distinct, $ranking->keyAt(...), $warnings);
     }
 
-    /** Scores do not tell when the accesses came, so it tries each access on the ranking of all the others. */
+    /**
+     * Scores do not tell when the accesses came, so it tries each access on the ranking of all the others.
+     * That is too hopeful when keys are popular in bursts, or the tracker is full.
+     */
     public static function ofTracker(HotTracker $tracker): self
     {
         $tracker->flush();

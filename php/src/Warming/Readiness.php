@@ -21,7 +21,8 @@ final class Readiness
     /**
      * @param HotTracker|callable(): iterable<string|int> $keys The hot set. A tracker gives its $limit hottest keys.
      * @param float $share How much of it must be cached, from 0 to 1.
-     * @param bool $preload Copy what is cached from Redis to this host's shared memory.
+     * @param bool $preload Copy what is cached from Redis to this host's shared memory. Where Redis refuses client
+     *     tracking, the copies last under a second.
      * @param int $minKeys A smaller hot set is not ready. With 0, a new site that has none yet is.
      * @param string $name Tells this host's probes apart.
      */

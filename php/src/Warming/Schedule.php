@@ -15,7 +15,13 @@ use SensitiveParameter;
 use SensitiveParameterValue;
 use ValueError;
 
-/** Warms a source's keys every so often, in one process of the fleet at a time. */
+/**
+ * Warms a source's keys every so often, in one process of the fleet at a time.
+ *
+ * Keys that fail wait for the next run, and a run in which all that it loads fail is Interrupted. A run resumes at its
+ * saved position unless the source's earlier keys have changed, or Redis has evicted it. While Redis is too full to
+ * store the state, one Interrupted run is made in each interval, and another as soon as there is room.
+ */
 final class Schedule
 {
     /** @internal The longest that a scheduler goes without looking for a loss, in seconds. */
@@ -37,9 +43,10 @@ final class Schedule
      * @param ?string $dsn Where the fleet agrees on who runs it. Null: among processes that share memory.
      * @param callable(): iterable<string|int> $keys
      * @param float $interval Seconds from the start of one run to the start of the next.
-     * @param float $takeoverAfter A run whose process has died is taken over within this time.
+     * @param float $takeoverAfter A run whose process has died is taken over within this time. Keep it well above the
+     *        cache's lockTtl. A run that was frozen for that long stops after its batch.
      * @param ?float $margin Keys with under $interval + $margin left are reloaded.
-     *        By default $takeoverAfter + $interval / 10.
+     *        By default $takeoverAfter + $interval / 10. Raise it if runs vary much in length.
      * @param int $checkpoint The position is saved after this many keys. Loaders' priorities apply within them.
      */
     public function __construct(

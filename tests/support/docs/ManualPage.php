@@ -2,7 +2,16 @@
 
 declare(strict_types=1);
 
-/** Runs the PHP blocks of one Markdown page. docs/development.md has the convention. */
+/**
+ * Runs the PHP blocks of one Markdown page. `PAGE=docs/cache.md tests/run tests/docs/examples.phpt` picks one.
+ *
+ * - The blocks run in order in one process, and keep earlier blocks' variables and imports.
+ * - tests/docs/fixtures/NAME.php, if it exists, runs before the page NAME.md and defines what its examples assume.
+ * - Each quoted Redis address is replaced by that of a fresh server, which REDIS_URL also holds.
+ * - A one-line statement that ends in `// => VALUE` must give exactly that value. A warning is a failure.
+ * - A block under the line `<!-- from PATH -->` is not run. It must be an excerpt of that file, which another test runs.
+ * - Signatures and other fragments go in `text` blocks. The tutorial is followed by Tutorial instead.
+ */
 final class ManualPage
 {
     private const BLOCK = '/^(?:<!-- from (?<from>\S+) -->\n+)?(?<indent> *)```php\n(?<code>.*?)^\k<indent>```$/ms';
