@@ -24,7 +24,7 @@ final class Fleet
 
     private array $earnings = ['families' => [], 'runs' => []];
 
-    /** Takes the current figures of the cache's address. */
+    /** @internal Takes the current figures of the cache's address. */
     public function poll(Cache $cache): void
     {
         $this->update(Metrics::fleet($cache));

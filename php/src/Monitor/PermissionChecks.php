@@ -4,7 +4,7 @@ declare(strict_types=1);
 
 namespace Preheat\Monitor;
 
-/** What Redis refuses of the commands and keys that each feature needs. */
+/** @internal What Redis refuses of the commands and keys that each feature needs. */
 final class PermissionChecks
 {
     /**

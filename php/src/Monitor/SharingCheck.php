@@ -4,7 +4,11 @@ declare(strict_types=1);
 
 namespace Preheat\Monitor;
 
-/** Whether this command has the web server's shared memory. The same path can name two files, as in two containers. */
+/**
+ * Whether this command has the web server's shared memory. The same path can name two files, as in two containers.
+ *
+ * @internal
+ */
 final class SharingCheck
 {
     private const ADVICE = 'Give both the same preheat.shm_path and build, on a tmpfs that both mount, or run the command beside the server.';
