@@ -192,7 +192,7 @@ final class Cache
 
     /**
      * Runs a database write, which must commit before it returns, and then deletes the entry: also
-     * if it throws. Returns what the writer returns.
+     * if it throws. The key joins the cache's filter. Returns what the writer returns.
      *
      * @param callable(string): mixed $writer
      * @param bool $replace Store the writer's result instead, unless another write overlapped.

@@ -41,7 +41,8 @@ final class WorkQueue
 
     /**
      * @param string $dsn The Redis that holds the jobs' progress and the rate limit, and by default the batches.
-     * @param ?string $rabbitMq An amqp:// or amqps:// address, to carry the batches instead.
+     * @param ?string $rabbitMq A percent-encoded amqp:// or amqps:// address, to carry the batches instead. The latter
+     *     trusts PHP's certificate authorities.
      * @param positive-int $batchSize The keys in a batch, at most 10,000.
      * @param int $prefetch The batches that a worker holds at once, at most 1,000. One that it never began loses no attempt.
      * @param int $retries How often a batch is tried again after it failed or was taken over.
