@@ -40,6 +40,19 @@ Cache::forget('raced');
 Cache::remember('raced', 600, fn() => [Cache::forget('raced'), 'older than the delete']);
 same(null, Cache::get('raced'));
 
+// A loader may call code that remembers the same key. Its own value is stored, and a later delete still wins.
+Cache::define('wrapped_*', fn(array $keys) => [$keys[0] => 'outer ' . Cache::remember($keys[0], 600, fn() => 'inner')]);
+same([['wrapped_1' => 'outer inner'], 1], [Cache::loadMany(['wrapped_1']), $app[Preheat\Warmer::class]->warm(['wrapped_2'])->warmed]);
+foreach (['wrapped_1', 'wrapped_2'] as $key) {
+    same('outer inner', Cache::pull($key));
+    Cache::remember($key, 600, fn() => [Cache::forget($key), 'older than the delete']);
+    same(null, Cache::get($key));
+}
+
+$owner = str_repeat('o', 300);
+same([true, true], [Cache::lock('owned', 600, $owner)->get(), Cache::lock('owned')->isOwnedBy($owner)]);
+same([false, true], [Cache::restoreLock('owned', "{$owner}!")->release(), Cache::restoreLock('owned', $owner)->release()]);
+
 Cache::forever('nothing', null);
 same([false, 'loaded'], [Cache::add('nothing', 1, 600), Cache::remember('nothing', 600, fn() => 'loaded')]);
 foreach ([fn($value) => Cache::put('f', $value, 60), fn($value) => Cache::remember('f', 60, fn() => $value)] as $write) {
@@ -57,18 +70,34 @@ Cache::define('plan_*', fn(array $keys) => array_fill_keys($keys, Cache::getPref
 $visit = fn() => [Cache::increment('n'), $tagged->increment('n'), $limiter->hit('ip', 600), Cache::lock('job', 600)->get(), Cache::load('plan_1')];
 same([1, 1, 1, true, $original], $visit());
 Cache::setPrefix('tenant:');
-same([[1, 1, 1, true, 'tenant:'], 2], [$visit(), $clone->increment('n')]);
-same(['plan_*'], Cache::getStore()->cache()->patterns());
+same([[1, 1, 1, true, 'tenant:preheat:'], 2], [$visit(), $clone->increment('n')]);
+same(['wrapped_*', 'plan_*'], Cache::getStore()->cache()->patterns());
 Cache::setPrefix($original);
 same([3, 2, 2, false, $original], $visit());
 Cache::setPrefix($app['config']['cache.prefix']);
 same([4, 3, 3, false, $original], $visit());
 
+// A prefix that is set means what it does as cache.prefix, and does not run into the keys.
+$under = fn(string $prefix) => tap(clone $clone)->setPrefix($prefix);
+$under('site1')->put('15', 'of site 1', 600);
+$under('site11')->put('5', 'of site 11', 600);
+same(['of site 1', true], [$under('site1')->get('15'), $under('site1')->flush()]);
+same(['site11preheat:5'], keysOf($redis, 'site*'));
+same('of site 11', $under($under('site1')->getPrefix() . '1')->get('5'));
+
 // The limiter's keys are outside the prefix that hosts track, and a flush resets them all the same.
-same(['preheat-limits:1:shop-preheat:ip', 'preheat-limits:1:tenant:ip'], keysOf($redis, '*:ip'));
-between(500, 600, $redis->call('TTL', 'preheat-limits:1:tenant:ip'));
+same(['preheat-limits:1:shop-preheat:ip', 'preheat-limits:1:tenant:preheat:ip'], keysOf($redis, '*:ip'));
+between(500, 600, $redis->call('TTL', 'preheat-limits:1:tenant:preheat:ip'));
 Cache::flush();
 same(0, $limiter->attempts('ip'));
+
+// A count that cannot be read is not zero: the attempt would be let through.
+ini_set('error_log', scratch('errors.log'));
+$limiter->hit('ip', 600);
+$redis->call('ACL', 'SETUSER', 'default', '-mget');
+throws(Preheat\ConnectionException::class, fn() => $limiter->tooManyAttempts('ip', 1));
+$redis->call('ACL', 'SETUSER', 'default', '+mget');
+same(true, $limiter->tooManyAttempts('ip', 1));
 
 // A listener that comes late, or a fake, still gets the events.
 $heard = [];

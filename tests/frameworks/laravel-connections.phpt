@@ -37,6 +37,16 @@ throws(RuntimeException::class, fn() => Cache::getStore()->flushLocks(), 'separa
 Cache::setConnection('default');
 same([null, true, ['shop-preheat:key']], [Cache::get('key'), Cache::put('key', 2, 600), keysOf($other, '*:key')]);
 
+// A store that names no connection stands in for the store `redis`, so forget() sees locks only if that one's does.
+$forgetsLock = function (array $settings) use ($redis, $other): bool {
+    laravel(['database.redis' => ['cache' => connection($redis), 'default' => connection($other)]] + $settings);
+    return Cache::lock('order', 600)->get(fn() => [Cache::forget('order'), Cache::lock('order', 600)->get(fn() => true)])[1];
+};
+$stock = ['driver' => 'redis', 'connection' => 'cache', 'lock_connection' => 'default'];
+same(false, $forgetsLock(['cache.stores.redis' => $stock]));
+same(true, $forgetsLock(['cache.stores.redis' => ['lock_connection' => null] + $stock]));
+same(true, $forgetsLock(['cache.stores' => ['redis' => $stock, 'preheat' => ['driver' => 'preheat', 'connection' => 'cache']]]));
+
 // TLS, with an authority that the system does not know. phpredis reaches the server by the same settings.
 $certificate = Certificate::issue();
 $port = Port::claim();
@@ -77,6 +87,7 @@ foreach ([
     'rediss://:z@db:6379/0?timeout=3&tls_ca=%2Fca.pem' => $predis + ['options' => ['parameters' => ['password' => 'z']], 'cache' => ['host' => 'db', 'password' => null, 'scheme' => 'tls', 'ssl' => ['cafile' => '/ca.pem'], 'read_write_timeout' => 3]],
     'unix:///run/my%20redis.sock?db=2' => $predis + ['cache' => ['scheme' => 'unix', 'path' => '/run/my redis.sock', 'database' => 2]],
     'redis+sentinel://:z@a:26379,b:26379/main/1' => $predis + ['cache' => ['tcp://a:26379', 'tcp://b:26379', 'options' => ['replication' => 'sentinel', 'service' => 'main', 'parameters' => ['password' => 'z', 'database' => 1]]]],
+    'redis+sentinel://a:26379/mymaster/0?sentinel_user=eye&sentinel_password=s' => $predis + ['cache' => ['tcp://eye:s@a:26379', 'options' => ['replication' => 'sentinel']]],
     'rediss+cluster://:z@a:6379' => ['clusters' => ['options' => ['password' => 'z'], 'cache' => [['url' => 'rediss://a:6379']]]],
 ] as $dsn => $settings) {
     same($dsn, Connection::named($settings, 'cache')->dsn());

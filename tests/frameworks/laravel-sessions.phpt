@@ -11,6 +11,7 @@ $redis = RedisServer::start();
 $session = function (array $settings = [], string $id = 'a') use ($redis) {
     $app = laravel([
         'database.redis' => ['options' => ['prefix' => 'db_'], 'default' => connection($redis), 'cache' => connection($redis, ['database' => 1]), 'sessions' => connection($redis, ['database' => 2])],
+        'cache.stores.redis' => ['driver' => 'redis'],
         'session' => $settings + ['driver' => 'redis', 'store' => 'preheat', 'lifetime' => 120, 'cookie' => 'shop'],
     ]);
     $session = $app['session']->driver();
@@ -47,8 +48,11 @@ $redis->call('ACL', 'SETUSER', 'default', '+mget');
 $session()->invalidate();
 same([null, []], [$session()->get('user'), keysOf($redis)]);
 
-$session(['connection' => 'sessions', 'prefix' => 'web:'], 'b')->save();
-same(['db_preheat-session:1:web:' . str_repeat('b', 40)], keysOf($redis, database: 2));
+// session.prefix is a setting only where the Redis store's sessions have it.
+$settings = ['connection' => 'sessions', 'prefix' => 'web:'];
+$hasPrefix = str_starts_with($session(['store' => 'redis'] + $settings)->getHandler()->getCache()->getPrefix(), 'web:');
+$session($settings, 'b')->save();
+same(['db_preheat-session:1:' . ($hasPrefix ? 'web:' : 'shop-') . 'preheat:' . str_repeat('b', 40)], keysOf($redis, database: 2));
 echo "ok\n";
 ?>
 --EXPECT--

@@ -37,6 +37,11 @@ whileLoading(fn($load) => Cache::tags('t')->remember('item_1', 60, $load), funct
 });
 same(['item_1' => 'slow', 'item_2' => 'its own'], Cache::tags('t')->many(['item_1', 'item_2']));
 
+Cache::tags('t')->put('item_4', null, 60);
+whileLoading(fn($load) => Cache::tags('t')->remember('item_3', 60, $load), function () {
+    same(['item_3' => 'its own', 'item_4' => 'its own'], Cache::loadMany(['item_3', 'item_4']));
+});
+
 $runs = 0;
 throws(TimeoutException::class, function () use (&$runs) {
     Cache::remember('inner', 60, function () use (&$runs) {

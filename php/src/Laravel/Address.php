@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Preheat\Laravel;
 
+use Illuminate\Support\Arr;
 use SensitiveParameter;
 
 /**
@@ -60,7 +61,9 @@ final class Address
         $first = $sentinels[0];
         $login = ['sentinel_user' => $first['username'] ?? null, 'sentinel_password' => $first['password'] ?? null];
         $service = '/' . rawurlencode($settings['service'] ?? 'mymaster');
-        return $this->write('+sentinel', $sentinels, $settings + $first, $service, array_filter($login));
+        // How a sentinel is reached holds for the primary too. Its login does not.
+        $settings += Arr::except($first, ['username', 'password']);
+        return $this->write('+sentinel', $sentinels, $settings, $service, array_filter($login));
     }
 
     /** @param list<array> $servers */

@@ -62,7 +62,9 @@ final class BatchLoad
             );
         } catch (TimeoutException $timeout) {
             // As in remember(), a caller that has waited too long loads for itself.
-            $found = $this->isLoading ? throw $timeout : $this->store->cache()->getMany($names);
+            $found = $this->isLoading
+                ? throw $timeout
+                : Values::withoutStoredNulls($this->store->open()->getMany($names));
             return $found + $this->load(array_values(array_diff($names, array_keys($found))));
         }
     }

@@ -24,6 +24,9 @@ final class Caches
     public const SESSIONS = 'session';
     public const LIMITS = 'limits';
 
+    /** What follows an application's prefix. It keeps these keys apart from the Redis store's, and from a longer prefix. */
+    public const PREFIX_END = 'preheat:';
+
     /** @var array<string, Cache> By role. Public, as a hit has no time for another call. */
     public array $open = [];
     public Definitions $definitions;
@@ -43,7 +46,7 @@ final class Caches
         array $options,
         private readonly Location $location,
     ) {
-        $options += ['prefix' => 'preheat:', 'nullTtl' => 60, 'maxLoadTime' => Bridge::MAX_LOAD_TIME];
+        $options += ['prefix' => self::PREFIX_END, 'nullTtl' => 60, 'maxLoadTime' => Bridge::MAX_LOAD_TIME];
         $this->options = new SensitiveParameterValue($options);
         $this->prefix = $options['prefix'];
         $this->connectionName = $location->connection;
@@ -100,11 +103,11 @@ final class Caches
         return $this->prefix;
     }
 
-    /** Code that puts cache.prefix back means the prefix that the store had from it. */
+    /** It means what it would as cache.prefix, also where it was built from what prefix() gave. */
     public function setPrefix(string $prefix): void
     {
-        $isDefault = in_array($prefix, ['', $this->location->cachePrefix], true) && $prefix !== $this->option('prefix');
-        $this->prefix = $isDefault ? "{$prefix}preheat:" : $prefix;
+        $isOwn = $prefix === $this->option('prefix');
+        $this->prefix = $isOwn ? $prefix : str_replace(self::PREFIX_END, '', $prefix) . self::PREFIX_END;
         [$this->open, $this->plain] = [[], null];
     }
 
@@ -131,6 +134,13 @@ final class Caches
         $this->lockConnectionName = $name ?? $this->connectionName;
     }
 
+    /** Where Laravel's Redis store has one connection, a lock is a key like any other. */
+    public function areLocksKeys(): bool
+    {
+        $isShared = $this->lockConnectionName === $this->connectionName;
+        return $isShared && $this->location->layout > 1 && !$this->location->areLocksApart;
+    }
+
     public function lockDsn(): ?string
     {
         return $this->connection($this->lockConnectionName)->dsn();
@@ -146,7 +156,7 @@ final class Caches
         $cache = new Cache(...$overrides + $this->entryOptions());
         // Laravel's get() serves what flexible() stored until it expires. These options give every entry a stale window.
         $readsStale = !$this->option('staleTtl') && !$this->option('staleIfError');
-        Adapter::configure($cache, $readsStale, $role === self::STRICT, defer: $defer);
+        Adapter::configure($cache, $readsStale, $role !== self::ENTRIES, defer: $defer);
         return $cache;
     }
 
@@ -155,8 +165,9 @@ final class Caches
         $connection = $this->connection($this->connectionName);
         $prefix = "{$connection->prefix}preheat-{$role}:1:{$this->prefix}";
         $cache = new Cache($connection->dsn(), $prefix, local: $connection->dsn() === null, allowedClasses: false);
-        // A session that seemed absent would be replaced by an empty one, and one that was deleted would be lost.
-        Adapter::configure($cache, throws: $role === self::SESSIONS, keepsOldValue: $role === self::SESSIONS);
+        // A session that seemed absent would be replaced by an empty one, and a count would let an attempt through.
+        // A session that was deleted after a failed write would be lost.
+        Adapter::configure($cache, throws: true, keepsOldValue: $role === self::SESSIONS);
         return $cache;
     }
 

@@ -22,12 +22,14 @@ use ValueError;
  */
 final class Load
 {
-    /** @var array<string, true> The keys that a callback has remembered inside the load of the same key. */
-    private static array $reentered = [];
+    /** @var array<string, array<int, self>> The loads whose callbacks are running for a caller, by their key. */
+    private static array $running = [];
 
     public bool $hasMissed = false;
     /** From then on, the callback can only be running as a refresh. */
     private bool $hasAnswered = false;
+    /** Whether the callback has remembered the same key. */
+    private bool $wasReentered = false;
     private float $planned = INF;
     /** @var ?array{mixed, float} The callback's value, and the TTL that was asked for it. */
     private ?array $loaded = null;
@@ -67,9 +69,8 @@ final class Load
     private function load(Store $store, Entry $entry): mixed
     {
         try {
-            [$value, $asked] = $this->loaded = $this->run();
+            [$value, $asked] = $this->loaded = $this->hasAnswered ? $this->run() : $this->runListed($store);
         } catch (Throwable $failure) {
-            $this->takeReentry($store);
             $container = Container::getInstance();
             if ($this->hasAnswered && $container->bound(ExceptionHandler::class)) {
                 $container->make(ExceptionHandler::class)->report($failure);
@@ -100,37 +101,47 @@ final class Load
         return [$value, $this->repository->seconds($this->ttl instanceof Closure ? ($this->ttl)($value) : $this->ttl)];
     }
 
-    /** As in Laravel, the inner value is stored, and the outer one replaces it. */
+    /** @return array{mixed, float} */
+    private function runListed(Store $store): array
+    {
+        $name = $store->fullKey($this->key);
+        self::$running[$name][spl_object_id($this)] = $this;
+        try {
+            return $this->run();
+        } finally {
+            unset(self::$running[$name][spl_object_id($this)]);
+            if (self::$running[$name] === []) {
+                unset(self::$running[$name]);
+            }
+        }
+    }
+
+    /**
+     * As in Laravel, the inner value is stored, and the outer one replaces it. The write ends the outer lease, so it is
+     * left out unless the outer load can be told: a warmer, a batch or a refresh cannot, nor one of several coroutines.
+     */
     private function reenter(Store $store): mixed
     {
+        $outer = array_values(self::$running[$store->fullKey($this->key)] ?? []);
         [$value, $asked] = $this->run();
-        $this->repository->put($this->key, $value, $this->wholeSeconds($asked));
-        self::$reentered[$store->getPrefix() . $store->storedKey($this->key)] = true;
+        if (count($outer) === 1) {
+            $outer[0]->wasReentered = true;
+            $this->repository->put($this->key, $value, $this->wholeSeconds($asked));
+        }
         return $value;
     }
 
     private function finish(Store $store, mixed $value, float $asked): void
     {
-        $wasReentered = $this->takeReentry($store);
         if ($asked <= 0) {
             $this->repository->forget($this->key);
             return;
         }
         // The inner write has ended this load's lease, so its commit stored nothing.
-        if ($wasReentered) {
+        if ($this->wasReentered) {
             $store->put($this->key, $value, $this->wholeSeconds($asked) ?? INF);
         }
         $this->repository->dispatchWritten($this->key, $value, $this->life($store, $value, $asked));
-    }
-
-    /** Left behind, the note would let a later load of the key overwrite a delete. */
-    private function takeReentry(Store $store): bool
-    {
-        $count = count(self::$reentered);
-        if ($count > 0) {
-            unset(self::$reentered[$store->getPrefix() . $store->storedKey($this->key)]);
-        }
-        return count(self::$reentered) < $count;
     }
 
     /** A null never outlives the TTL that was asked for. */

@@ -19,15 +19,16 @@ final class Location
 
     /**
      * @param array $redis All of database.redis.
-     * @param string $cachePrefix The application's cache.prefix.
-     * @param int $layout 1 leaves out the connection's prefix, and keeps the rate limiter's keys among the others.
+     * @param bool $areLocksApart Whether forget() leaves a lock of the key's name, even on the same connection.
+     * @param int $layout 1 leaves out the connection's prefix, keeps the rate limiter's keys among the others, and
+     *     keeps locks apart.
      */
     public function __construct(
         #[SensitiveParameter]
         array $redis = [],
         public readonly string $connection = 'cache',
         public readonly ?string $lockConnection = null,
-        public readonly string $cachePrefix = '',
+        public readonly bool $areLocksApart = false,
         public readonly int $layout = 2,
     ) {
         if ($layout !== 1 && $layout !== 2) {

@@ -14,6 +14,7 @@ final class Lock extends LaravelLock
 {
     /** @internal How the Redis key of every preheat lock starts. */
     public const KEY_PREFIX = 'preheat-lock:1:';
+    private const LONGEST_OWNER = 256;
 
     private readonly FleetLock $lock;
 
@@ -32,7 +33,7 @@ final class Lock extends LaravelLock
             $dsn,
             'laravel:' . hash('sha256', $name),
             self::ttl($seconds),
-            Names::of($this->owner),
+            self::storedOwner($this->owner),
         );
     }
 
@@ -85,13 +86,18 @@ final class Lock extends LaravelLock
 
     public function isOwnedBy(mixed $owner): bool
     {
-        return $this->lock->currentOwner() === (is_string($owner) ? Names::of($owner) : $owner);
+        return $this->lock->currentOwner() === (is_string($owner) ? self::storedOwner($owner) : $owner);
     }
 
     protected function getCurrentOwner(): ?string
     {
         $owner = $this->lock->currentOwner();
-        return $owner === Names::of($this->owner) ? $this->owner : $owner;
+        return $owner === self::storedOwner($this->owner) ? $this->owner : $owner;
+    }
+
+    private static function storedOwner(string $owner): string
+    {
+        return Names::of($owner, self::LONGEST_OWNER);
     }
 
     private static function ttl(mixed $seconds): float

@@ -36,10 +36,10 @@ final class Names
     }
 
     /** Laravel's names may have any length. */
-    public static function of(mixed $name): string
+    public static function of(mixed $name, int $longest = self::LONGEST_KEY): string
     {
         $name = is_string($name) ? $name : self::text($name);
-        return $name === '' || strlen($name) > self::LONGEST_KEY ? 'sha256:' . hash('sha256', $name) : $name;
+        return $name === '' || strlen($name) > $longest ? 'sha256:' . hash('sha256', $name) : $name;
     }
 
     /** @return list<string> */

@@ -14,9 +14,11 @@ use Preheat\Laravel\Switching\SwitchServiceProvider;
 /**
  * Gives Laravel's sessions their own view of a preheat store.
  *
+ * It extends the manager only to call its factories, whose settings differ between versions.
+ *
  * @internal
  */
-final class Sessions
+final class Sessions extends SessionManager
 {
     /** The session driver `redis`, if its store is a preheat one. */
     public static function register(SessionManager $manager, Container $app): void
@@ -27,22 +29,20 @@ final class Sessions
             return;
         }
         // @mago-expect lint:prefer-static-closure
-        $manager->extend('redis', fn(Container $app): CacheBasedSessionHandler => Sessions::handler($app));
+        $manager->extend('redis', fn(Container $app): CacheBasedSessionHandler => Sessions::handler($manager, $app));
     }
 
-    public static function handler(Container $app): CacheBasedSessionHandler
+    public static function handler(SessionManager $manager, Container $app): CacheBasedSessionHandler
     {
         $config = $app->make('config');
-        $cache = clone $app->make('cache')->store($config->get('session.store') ?: 'redis');
         // A substitute may have neither a connection nor a prefix.
-        if (Extension::isLoaded() || $cache->getStore() instanceof RedisStore) {
-            $cache->getStore()->setConnection($config->get('session.connection'));
-            if ($config->get('session.prefix')) {
-                $cache->getStore()->setPrefix($config->get('session.prefix'));
-            }
-        }
+        $isLikeRedis =
+            Extension::isLoaded()
+            || $app->make('cache')->store($config->get('session.store') ?: 'redis')->getStore() instanceof RedisStore;
+        /** @var CacheBasedSessionHandler $own */
+        $own = $isLikeRedis ? $manager->createRedisDriver()->getHandler() : $manager->createCacheHandler('redis');
         return new CacheBasedSessionHandler(
-            Repository::inRole($cache, Caches::SESSIONS),
+            Repository::inRole($own->getCache(), Caches::SESSIONS),
             $config->get('session.lifetime'),
         );
     }

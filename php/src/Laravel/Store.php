@@ -58,7 +58,7 @@ final class Store implements StoreContract, LockProvider, FlushesLocks
         return $this->caches->option('nullTtl');
     }
 
-    /** A warmer of the definitions. It takes a key as the application writes it, or as it is stored. */
+    /** @internal A warmer of the definitions. It takes a key as the application writes it, or as it is stored. */
     public function warmer(mixed ...$options): Warmer
     {
         return new Warmer($this->cache(), ...$options + ['rename' => $this->storedKey(...)]);
@@ -68,6 +68,12 @@ final class Store implements StoreContract, LockProvider, FlushesLocks
     public function storedKey(mixed $key): string
     {
         return $this->namespace === '' ? $this->definitions()->storedName(Names::of($key)) : $this->key($key);
+    }
+
+    /** @internal Tells a key from those of the other stores and views. */
+    public function fullKey(mixed $key): string
+    {
+        return "{$this->caches->connectionName()} {$this->getPrefix()}{$this->key($key)}";
     }
 
     /** @internal */
@@ -105,7 +111,7 @@ final class Store implements StoreContract, LockProvider, FlushesLocks
     public function many(array $keys): array
     {
         $names = array_map($this->key(...), $keys);
-        $hits = self::withoutStoredNulls($this->open()->getMany($names));
+        $hits = Values::withoutStoredNulls($this->open()->getMany($names));
         return array_combine(
             array_map(Names::text(...), $keys),
             array_map(static fn(string $name): mixed => $hits[$name] ?? null, $names),
@@ -224,8 +230,7 @@ final class Store implements StoreContract, LockProvider, FlushesLocks
             return Adapter::remove($this->open(), $this->key($key));
         }
         try {
-            // Where Laravel's Redis store has one connection, a lock is a key like any other.
-            $mayBeLock = $this->namespace === '' && !$this->hasSeparateLockStore();
+            $mayBeLock = $this->namespace === '' && $this->caches->areLocksKeys();
             $isRemoved = Adapter::remove($this->caches->of(Caches::STRICT), $this->key($key));
             return $isRemoved || $mayBeLock && $this->lock($key)->clear();
         } catch (ConnectionException $failure) {
@@ -239,7 +244,11 @@ final class Store implements StoreContract, LockProvider, FlushesLocks
             return $this->open()->invalidateTags(...$this->tags);
         }
         $hasLimits = $this->role !== Caches::SESSIONS && $this->caches->hasSeparateLimits();
-        return $this->open()->clear() && (!$hasLimits || $this->caches->of(Caches::LIMITS)->clear());
+        try {
+            return $this->open()->clear() && (!$hasLimits || $this->caches->of(Caches::LIMITS)->clear());
+        } catch (ConnectionException $failure) {
+            return $this->role === Caches::ENTRIES ? false : throw $failure;
+        }
     }
 
     public function tags(mixed $names): TaggedRepository
@@ -279,7 +288,9 @@ final class Store implements StoreContract, LockProvider, FlushesLocks
                 'Flushing locks is only supported when the lock store is separate from the cache store.',
             );
         }
-        return (new Cache($this->caches->lockDsn(), Lock::KEY_PREFIX))->clear();
+        // With local levels, this host would from now on hear of every write to a lock.
+        $dsn = $this->caches->lockDsn();
+        return (new Cache($dsn, Lock::KEY_PREFIX, local: $dsn === null))->clear();
     }
 
     public function hasSeparateLockStore(): bool
@@ -351,10 +362,5 @@ final class Store implements StoreContract, LockProvider, FlushesLocks
     private function null(): ?StoredNull
     {
         return $this->caches->option('codec') === 'json' ? null : StoredNull::Value;
-    }
-
-    private static function withoutStoredNulls(array $values): array
-    {
-        return array_filter($values, static fn(mixed $value): bool => !$value instanceof StoredNull);
     }
 }

@@ -21,6 +21,9 @@ final class StoreFactory
     {
         Extension::check();
         $config = $app->make('config');
+        // An entry that names no connection takes the place of the store `redis`, whose locks usually have their own.
+        $areLocksApart =
+            !isset($store['connection']) && self::hasSeparateLocks($config->get('cache.stores.redis') ?? []);
         $store += $config->get('preheat.cache', []);
         $options = Arr::except($store, [
             'driver',
@@ -37,12 +40,12 @@ final class StoreFactory
             'jitter' => 0,
             'allowedClasses' => $config->get('cache.serializable_classes') ?? true,
         ];
-        $options['prefix'] ??= $config->get('cache.prefix') . 'preheat:';
+        $options['prefix'] ??= $config->get('cache.prefix') . Caches::PREFIX_END;
         $location = new Location(
             $config->get('database.redis') ?? [],
             $store['connection'] ?? 'cache',
             $store['lock_connection'] ?? null,
-            (string) $config->get('cache.prefix'),
+            $areLocksApart && !isset($store['lock_connection']),
             (int) ($store['layout'] ?? 2),
         );
         foreach (['tracker', 'filter'] as $service) {
@@ -56,5 +59,12 @@ final class StoreFactory
             $repository->setEventDispatcher($app->make(Dispatcher::class));
         }
         return $repository;
+    }
+
+    /** @param array $store The entry of one of Laravel's Redis stores. */
+    public static function hasSeparateLocks(#[SensitiveParameter] array $store): bool
+    {
+        $connection = $store['connection'] ?? 'default';
+        return ($store['lock_connection'] ?? $connection) !== $connection;
     }
 }

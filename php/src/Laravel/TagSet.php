@@ -21,7 +21,7 @@ final class TagSet extends LaravelTagSet
 
     public function flushTag(mixed $name): void
     {
-        /** @var Store $store */
+        /** @var Store|Switching\SwitchStore $store */
         $store = $this->store;
         $store->tags([$name])->flush();
     }

@@ -37,6 +37,11 @@ final class Values
             : $value;
     }
 
+    public static function withoutStoredNulls(array $values): array
+    {
+        return array_filter($values, static fn(mixed $value): bool => !$value instanceof StoredNull);
+    }
+
     public static function ttl(mixed $seconds): float
     {
         return max(1, floor((float) $seconds));
