@@ -85,6 +85,12 @@ contains('Cache: 0 moved, 1 dropped', move(site($redis->port, 'redis-first')));
 $redis->call('SELECT', 1);
 same([], $redis->call('KEYS', '*preheat*'));
 
+// A lock whose owner is a number looks like a counter. It is not moved, so the command must not say that all is done.
+site($redis->port, 'redis');
+Cache::lock('job', 500, '7')->get();
+contains('1 still held', move(site($redis->port, 'preheat-first'), 1));
+same(true, Cache::restoreLock('job', '7')->release());
+
 // A value of flexible() that is stale in preheat is served, and refreshed, by the Redis store.
 if (method_exists(Illuminate\Cache\Repository::class, 'flexible')) {
     site($redis->port, 'preheat');

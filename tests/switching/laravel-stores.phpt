@@ -76,8 +76,55 @@ Cache::define('product_*', fn(array $keys) => array_fill_keys($keys, 'defined'),
 same(['defined', 'defined'], [Cache::load('product_1'), Cache::store('redis-first')->get('product_1')]);
 throws(BadMethodCallException::class, fn() => Cache::store('redis-first')->load('product_1'), 'load()');
 
+// Under Octane, the application that made the store is emptied when its request ends.
+$app = site($redis->port, 'preheat-first');
+[$cache, $request] = [$app['cache'], clone $app];
+if (method_exists($cache, 'setApplication')) {
+    $cache->setApplication($request)->define('plan_*', fn(array $keys) => array_fill_keys($keys, 'defined'));
+    $request->flush();
+    same('defined', $cache->setApplication($app)->load('plan_1'));
+}
+
+// Code that changes the prefix, reaches Redis through the store, or has a number for an owner.
+foreach (['redis-first' => 'redis', 'preheat-first' => 'preheat'] as $switch => $store) {
+    $app = site($redis->port, $switch, ['cache.stores.redis.prefix' => 'own-']);
+    $before = [Cache::getPrefix(), Cache::put('home', 'central', 500)][0];
+    Cache::setPrefix('tenant:');
+    Cache::store($store)->setPrefix('tenant:');
+    same([null, true, $switch, $switch], [Cache::get('home'), Cache::put('name', $switch, 500), Cache::get('name'), Cache::store($store)->get('name')]);
+    Cache::forget('name');
+    // Before version 11, Laravel's store adds a colon each time.
+    Cache::setPrefix(rtrim($before, ':'));
+    same(['central', true], [Cache::get('home'), Cache::forget('home')]);
+
+    same([$app['redis'], 'cache', 'default'], [Cache::getRedis(), Cache::connection()->getName(), Cache::lockConnection()->getName()]);
+    same([true, true], [Cache::lock('job', 500, 7)->get(), Cache::restoreLock('job', '7')->release()]);
+    same([true, false], [Cache::setLockConnection('cache')->lock('moved', 500)->get(), Cache::lock('moved', 500)->get()]);
+    same(true, site($redis->port, $store, ['cache.stores.redis.prefix' => 'own-'])['cache']->lock('moved', 500)->get());
+
+    site($redis->port, $switch);
+    Cache::tags('shelf')->put('book', 'Emma', 500);
+    Cache::tags('shelf')->getTags()->reset();
+    same(null, Cache::tags('shelf')->get('book'));
+    $redis->call('FLUSHALL');
+}
+site($redis->port, 'preheat-first');
+$tenant = 'central';
+Cache::define('tenant', function () use (&$tenant) {
+    return ['tenant' => $tenant];
+});
+same('central', Cache::load('tenant'));
+Cache::setPrefix($tenant = 'other:');
+same(['other:', 'other:'], [Cache::load('tenant'), Cache::get('tenant')]);
+
+// Sessions are where the servers of step 0 have them, whether or not this Laravel knows session.prefix.
+$sessions = fn(string $store) => site($redis->port, $store, ['session.prefix' => 'web:'])['session']->driver()->getHandler();
+$sessions('redis')->write('visitor', 'logged in');
+same('logged in', $sessions('redis-first')->read('visitor'));
+
 $refused = fn(array $settings, string $why) => throws(InvalidArgumentException::class, fn() => site($redis->port, 'redis-first', $settings)['cache']->get('a'), $why);
 $refused(['cache.stores.preheat' => ['driver' => 'preheat']], "'preheat' needs a lock_connection");
+$refused(['cache.stores.redis.prefix' => 'same-', 'cache.stores.preheat.prefix' => 'same-'], 'the same keys');
 $refused(['cache.stores.redis.driver' => 'array'], "'stores' must name two");
 $refused(['cache.stores.redis-first' => ['driver' => 'preheat-switch', 'prefix' => 'a']], "has no 'prefix'");
 echo "ok\n";

@@ -62,12 +62,16 @@ final class RedisSource implements Source
         $this->store->forget($key->name);
     }
 
-    /** @return Generator<string> */
+    /** @return Generator<?string> */
     public function locks(): Generator
     {
+        $areApart = !$this->locks->isSameAs($this->values);
         foreach ($this->names($this->locks) as $name) {
             if ($this->hold($name) !== null) {
                 yield $name;
+            } elseif ($areApart && is_numeric($this->locks->connection->get($this->prefixed($name)))) {
+                // A lock whose owner is a number, or else a counter of another store, which must not be moved.
+                yield null;
             }
         }
     }

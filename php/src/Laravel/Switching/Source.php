@@ -22,7 +22,7 @@ interface Source
 
     public function delete(StoredKey $key): void;
 
-    /** @return iterable<?string> The name of each lock that is held, or null where the store does not keep names. */
+    /** @return iterable<?string> The name of each lock that is held, or null for one that cannot be moved. */
     public function locks(): iterable;
 
     /** @return ?array{string, float} The lock's owner and TTL, or null if it is free. */

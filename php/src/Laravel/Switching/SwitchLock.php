@@ -6,14 +6,17 @@ namespace Preheat\Laravel\Switching;
 
 use Illuminate\Cache\Lock;
 
-/** What Cache::lock() returns during a switch. It is taken in the first store, unless it is held in the second. */
+/**
+ * What Cache::lock() returns during a switch. It is taken in the first store, unless it is held in the second.
+ *
+ * @internal
+ */
 final class SwitchLock extends Lock
 {
     private readonly Lock $first;
     private readonly Lock $second;
     private readonly Mutex $mutex;
 
-    /** @internal */
     public function __construct(SwitchStore $store, string $name, mixed $seconds, ?string $owner = null)
     {
         parent::__construct($name, $seconds, $owner);
@@ -48,11 +51,7 @@ final class SwitchLock extends Lock
         });
     }
 
-    /**
-     * Moves this owner's hold from the second store to the first. The caller has the mutex.
-     *
-     * @internal
-     */
+    /** Moves this owner's hold from the second store to the first. The caller has the mutex. */
     public function move(): bool
     {
         // An interrupted move leaves the hold in both.

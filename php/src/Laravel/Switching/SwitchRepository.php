@@ -6,12 +6,15 @@ namespace Preheat\Laravel\Switching;
 
 use Illuminate\Cache\Repository;
 
-/** What Cache::store() returns during a switch. */
-class SwitchRepository extends Repository
+/**
+ * What Cache::store() returns during a switch.
+ *
+ * @internal
+ */
+final class SwitchRepository extends Repository
 {
     use LoadsInEither;
 
-    /** @internal */
     public function inRole(string $role): self
     {
         $view = clone $this;

@@ -57,22 +57,24 @@ final class SwitchServiceProvider extends ServiceProvider
             );
         }
         $names = array_combine($drivers, $names);
+        // The store outlives $app, which under Octane is one request's.
+        $manager = $app->make('cache');
         if (!Extension::isLoaded()) {
-            return $app->make('cache')->store($names['preheat']);
+            return $manager->store($names['preheat']);
         }
 
         /** @var RedisStore $redis */
-        $redis = clone $app->make('cache')->store($names['redis'])->getStore();
-        $old = $config->get("cache.stores.{$names['redis']}") + ['connection' => 'default'];
-        $hasSeparateLocks = ($old['lock_connection'] ?? $old['connection']) !== $old['connection'];
+        $redis = clone $manager->store($names['redis'])->getStore();
+        $hasSeparateLocks = StoreFactory::hasSeparateLocks($config->get("cache.stores.{$names['redis']}"));
         $label = Arr::only($settings, ['store']);
         $preheat = ['local' => false, 'events' => false] + $label + $config->get("cache.stores.{$names['preheat']}");
         $store = new SwitchStore(
             new Repository($redis),
             StoreFactory::make($app, $preheat),
             $drivers[0] === 'preheat',
-            static fn(): Repository => $app->make('cache')->store($names['preheat']),
+            static fn(): Repository => $manager->store($names['preheat']),
         );
+        $store->checkPrefixes();
         if ($hasSeparateLocks && !$store->preheatStore()->hasSeparateLockStore()) {
             // There, forget() of a key would also release the lock of that name.
             throw new InvalidArgumentException(

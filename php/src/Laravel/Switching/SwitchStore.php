@@ -8,13 +8,14 @@ use BadMethodCallException;
 use Closure;
 use Illuminate\Cache\RedisStore;
 use Illuminate\Cache\Repository;
-use Illuminate\Cache\TagSet;
 use Illuminate\Contracts\Cache\LockProvider;
 use Illuminate\Contracts\Cache\Store as StoreContract;
+use InvalidArgumentException;
 use Preheat\Laravel\Caches;
 use Preheat\Laravel\Names;
 use Preheat\Laravel\Repository as PreheatRepository;
 use Preheat\Laravel\Store;
+use Preheat\Laravel\TagSet;
 
 /**
  * Laravel's Redis store and a preheat store, used as one while a site changes from either to the other.
@@ -23,10 +24,16 @@ use Preheat\Laravel\Store;
  * to the first store. Once the Mover has emptied the second, nothing is written there any more, and servers that know
  * only the first can run beside these.
  *
+ * @internal
  * @mago-expect lint:too-many-methods
  */
 final class SwitchStore implements StoreContract, LockProvider
 {
+    /** The Redis store's methods that touch no key of the cache. */
+    private const OF_REDIS = ['getRedis', 'connection', 'lockConnection', 'flushStale'];
+
+    /** @var ?array<string|int, string> The preheat store's first prefix, by the Redis store's. */
+    private ?array $firstPrefix = null;
     /** @var ?list<string> Null unless this is a view from tags(). */
     private ?array $tags = null;
     private bool $isForLimits = false;
@@ -34,7 +41,6 @@ final class SwitchStore implements StoreContract, LockProvider
     /**
      * Neither repository dispatches events.
      *
-     * @internal
      * @param Repository $preheat Without local levels, which could be a second late in saying where a key is.
      * @param Closure(): Repository $plain The preheat store as the application gets it, which has the definitions.
      */
@@ -52,41 +58,56 @@ final class SwitchStore implements StoreContract, LockProvider
         $this->preheat = clone $this->preheat;
     }
 
-    /** Such as define() and load(). What they store would be hidden from servers that have only the Redis store. */
+    /** The others are such as define() and load(), whose entries servers with only the Redis store would not see. */
     public function __call(string $method, array $arguments): mixed
     {
-        return $this->isPreheatFirst
-            ? ($this->plain)()->{$method}(...$arguments)
-            : throw new BadMethodCallException("A switch whose first store is Redis has no method {$method}().");
+        if (in_array($method, self::OF_REDIS, true)) {
+            return $this->redis->{$method}(...$arguments);
+        }
+        if (!$this->isPreheatFirst) {
+            throw new BadMethodCallException("A switch whose first store is Redis has no method {$method}().");
+        }
+        [$plain, $prefix] = [($this->plain)(), $this->preheatStore()->getPrefix()];
+        if ($plain->getStore()->getPrefix() !== $prefix) {
+            $plain = clone $plain;
+            $plain->setPrefix($prefix);
+        }
+        return $plain->{$method}(...$arguments);
     }
 
-    /** @internal */
+    /** A write to one store deletes the key in the other, so they must not name the same keys. */
+    public function checkPrefixes(): void
+    {
+        if (str_starts_with($this->getPrefix(), $this->preheatStore()->getPrefix())) {
+            throw new InvalidArgumentException(
+                "The two stores of a switch would have the same keys. End the preheat store's 'prefix' in 'preheat:'.",
+            );
+        }
+    }
+
     public function first(): Repository
     {
         return $this->isPreheatFirst ? $this->preheat : $this->redis;
     }
 
-    /** @internal */
     public function second(): Repository
     {
         return $this->isPreheatFirst ? $this->redis : $this->preheat;
     }
 
-    /** @internal */
     public function redisStore(): RedisStore
     {
         /** @var RedisStore */
         return $this->redis->getStore();
     }
 
-    /** @internal */
     public function preheatStore(): Store
     {
         /** @var Store */
         return $this->preheat->getStore();
     }
 
-    /** @internal A view whose preheat store has one of the roles of Caches. */
+    /** A view whose preheat store has one of the roles of Caches. */
     public function inRole(string $role): self
     {
         /** @var Repository $preheat */
@@ -96,11 +117,7 @@ final class SwitchStore implements StoreContract, LockProvider
         return $view;
     }
 
-    /**
-     * Runs a write with phpredis's serializer and compression off, as Redis can add only to a bare number.
-     *
-     * @internal
-     */
+    /** Runs a write with phpredis's serializer and compression off, as Redis can add only to a bare number. */
     public function writeCounter(Closure $write): mixed
     {
         $connection = $this->redisStore()->connection();
@@ -109,7 +126,6 @@ final class SwitchStore implements StoreContract, LockProvider
             : $write();
     }
 
-    /** @internal */
     public function mutex(): Mutex
     {
         return new Mutex($this->redisStore());
@@ -205,7 +221,7 @@ final class SwitchStore implements StoreContract, LockProvider
 
     public function lock(mixed $name, mixed $seconds = 0, mixed $owner = null): SwitchLock
     {
-        return new SwitchLock($this, Names::text($name), $seconds, $owner);
+        return new SwitchLock($this, Names::text($name), $seconds, $owner === null ? null : (string) $owner);
     }
 
     public function restoreLock(mixed $name, mixed $owner): SwitchLock
@@ -213,21 +229,31 @@ final class SwitchStore implements StoreContract, LockProvider
         return $this->lock($name, 0, $owner);
     }
 
+    /** The Redis store's, as setPrefix() can tell the other from it. */
     public function getPrefix(): string
     {
-        return $this->first()->getStore()->getPrefix();
+        return (string) $this->redisStore()->getPrefix();
     }
 
     public function setPrefix(mixed $prefix): void
     {
+        $this->firstPrefix ??= [$this->getPrefix() => $this->preheatStore()->getPrefix()];
         $this->redisStore()->setPrefix($prefix);
-        $this->preheatStore()->setPrefix($prefix);
+        $this->preheatStore()->setPrefix($this->firstPrefix[$this->getPrefix()] ?? $prefix);
+        $this->checkPrefixes();
     }
 
     public function setConnection(mixed $connection): void
     {
         $this->redisStore()->setConnection($connection);
         $this->preheatStore()->setConnection($connection);
+    }
+
+    public function setLockConnection(mixed $connection): self
+    {
+        $this->redisStore()->setLockConnection($connection);
+        $this->preheatStore()->setLockConnection($connection);
+        return $this;
     }
 
     /** @param Closure(Repository): (int|bool) $change */

@@ -6,8 +6,12 @@ namespace Preheat\Laravel\Switching;
 
 use Illuminate\Cache\TaggedCache;
 
-/** What Cache::tags() returns during a switch. Its store is a view that applies the tags itself. */
-class TaggedSwitchRepository extends TaggedCache
+/**
+ * What Cache::tags() returns during a switch. Its store is a view that applies the tags itself.
+ *
+ * @internal
+ */
+final class TaggedSwitchRepository extends TaggedCache
 {
     use LoadsInEither;
 
