@@ -93,8 +93,9 @@ impl Stock {
         let id = id.unwrap_or(&random);
         check_id("a restock's id", id)?;
         let limits = wire::numbers(&[MOST_SKUS as u64, MOST_UNITS]);
-        match self.ledger.run_supplying(&RESTOCK, &[], &[id, &quantities.packed, &limits])?.code {
-            code @ (NO | YES) => self.replicated_if(code == YES, &[b"r", id], b""),
+        let answer = self.ledger.run_supplying(&RESTOCK, &[], &[id, &quantities.packed, &limits])?;
+        match answer.code {
+            code @ (NO | YES) => self.replicated_if(code == YES, &[&answer.rest], b""),
             _ => Err(Error::Invalid(format!(
                 "a sale can have at most {MOST_SKUS} SKUs, and {MOST_UNITS} units of each"
             ))),

@@ -38,6 +38,15 @@ $old->run(fn() => (new Stock($dsn, 'sale'))->release('again'));
 same([['tea' => 2], ['tea' => 3]], [$stock->remaining(), $stock->shortfall()]);
 same([true, true], [$stock->refund($extended), $stock->refund('paid')]);
 same([['tea' => 0], []], [$stock->remaining(), $stock->shortfall()]);
+
+// Names that spell the ledger's own fields stay where both releases look for them.
+$old->run(function () use ($dsn) {
+    $stock = new Stock($dsn, 'names');
+    same([true, true], [$stock->load(['tarted' => 5], 600), $stock->restock(['tarted' => 1], 'ecovery')]);
+});
+$stock = new Stock($dsn, 'names');
+same([true, Reservation::Reserved], [$stock->restock(['tarted' => 1], 'ecovery'), $stock->reserve('o', 'ann', ['tarted' => 2])]);
+same(['tarted' => 4], $old->run(fn() => (new Stock($dsn, 'names'))->remaining()));
 echo "ok\n";
 --EXPECT--
 ok

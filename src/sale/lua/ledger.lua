@@ -13,6 +13,11 @@
 --   recovery         the token of the last recovery
 --   started, handed  a campaign's hooks that have succeeded
 --
+-- Three names could be spelled twice. The first release must still find what it stored, so:
+--   Skus             is the level of the SKU 'kus'
+--   started          is the level of the SKU 'tarted' unless it is empty. Beside a level, `Started` notes the hook
+--   recovery         is the receipt of the restock 'ecovery' if it is empty. Beside a token, `Recovery` is
+--
 -- The first release shares this version. It knows no `d`, `p` or `w`, and takes an unknown state for a
 -- successful order, which is why a refund has no state of its own.
 local LEDGER, HOLDS, FILTER, SALES, RESTOCK_SIGNAL = KEYS[1], KEYS[2], KEYS[3], KEYS[4], KEYS[5]
@@ -89,6 +94,11 @@ end
 -- The field of a SKU's level. That of 'kus' would otherwise be the list of SKUs.
 local function level_of(sku)
   return sku == 'kus' and 'Skus' or 's' .. sku
+end
+
+-- What a level's field holds, or nil if the SKU is not on sale.
+local function as_level(stored)
+  return stored and stored ~= '' and stored or nil
 end
 
 -- An order's body as its SKUs' fields, each followed by the user's field, and the units of each.

@@ -6,7 +6,7 @@
 -- ledger, so that losing one key does not repeat them.
 local RECORD, DETAILS, PRODUCTS = KEYS[6], KEYS[7], KEYS[8]
 local step, token, starts, ends, life, lease = ARGV[1], ARGV[2], unpacked('<dddd', ARGV[3])
-local ledger = call('HMGET', LEDGER, 'head', 'started', 'handed')
+local ledger = call('HMGET', LEDGER, 'head', 'started', 'handed', 'Started')
 open(ledger[1])
 if status == LIVE and due <= now and sweep() then
   return answer(AGAIN)
@@ -14,7 +14,8 @@ end
 
 local record = call('HMGET', RECORD, 'turn', 'until', 'started', 'handed', 'unwarmed', 'error')
 local busy_until = record[1] ~= token and tonumber(record[2]) or 0
-local started, handed, unwarmed, failure = record[3] or ledger[2], record[4] or ledger[3], record[5], record[6]
+local started = record[3] or ledger[2] == '' or ledger[4]
+local handed, unwarmed, failure = record[4] or ledger[3], record[5], record[6]
 local function note(...)
   call('HSET', RECORD, 'version', VERSION, ...)
   call('PEXPIREAT', RECORD, math.max(now, ends) + life)
@@ -41,7 +42,7 @@ elseif step == 'started' or step == 'handed' then
   started, handed = started or step == 'started', handed or step == 'handed'
   note(step, '')
   if ledger[1] then
-    call('HSET', LEDGER, step, '')
+    call('HSET', LEDGER, step == 'started' and as_level(ledger[2]) and 'Started' or step, '')
   end
 elseif step == 'clean' and handed and status ~= CLOSED then
   -- The head stays, to say that the sale is over, and so do sales that nobody has acknowledged.

@@ -11,7 +11,7 @@ if state == CONFIRMED then
       call('HSET', LEDGER, past, string.format('%d', math.max((stored[2] or 0) - count, 0)))
     end
     -- A recovered order may name a SKU that is no longer on sale.
-    if stored[1] then
+    if as_level(stored[1]) then
       local all, left, on_hold, sold, earlier = unpacked(LEVEL, stored[1])
       if is_recovered then
         -- It was sold before this stock was loaded, so its units are new to the ledger.

@@ -31,7 +31,7 @@ end
 -- Lack of units comes before other refusals, as it does in a host's local memory.
 local writes, total, refusal, empty_line = {}, 0, nil, nil
 for line = 1, #units do
-  local count, level = units[line], values[2 * line + 1]
+  local count, level = units[line], as_level(values[2 * line + 1])
   if level then
     local all, left, on_hold, sold, earlier = unpacked(LEVEL, level)
     local taken = (values[2 * line + 2] or 0) + count

@@ -9,7 +9,7 @@ do
   local sku, count, after = unpacked('<Hc0d', body, user_ends + 1)
   local record, level, user = 'o' .. id, 's' .. sku, 'u' .. body:sub(1, user_ends) .. sku
   local values = after > #body and level ~= 'skus' and call('HMGET', ledger, 'head', record, level, user)
-  if values and values[1] and values[1]:byte() == 1 and values[3] and not values[2] then
+  if values and values[1] and values[1]:byte() == 1 and (values[3] or '') ~= '' and not values[2] then
     local _, status, opens, closes, expires, due, pages, orders, loaded, remaining, held, confirmed =
       unpacked('<BBdddddddddd', values[1])
     local all, left, on_hold, sold, earlier = unpacked('<ddddd', values[3])

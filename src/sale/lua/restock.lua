@@ -1,12 +1,16 @@
 -- ARGV: an id that makes a repeat harmless; each SKU with the units to add; the most SKUs and units.
+-- Answers with the field of the receipt.
 local TOO_MUCH = 3
 local receipt, stock, most_skus, most_units = 'r' .. ARGV[1], ARGV[2], unpacked('<dd', ARGV[3])
 local values = call('HMGET', LEDGER, 'head', 'skus', receipt)
 open(values[1])
+if receipt == 'recovery' and (values[3] or '') ~= '' then
+  receipt, values[3] = 'Recovery', call('HGET', LEDGER, 'Recovery')
+end
 if status ~= LIVE then
   return answer(NO)
 elseif values[3] then
-  return answer(YES)
+  return answer(YES, receipt)
 end
 
 local skus, count, at = { values[2] }, 0, 1
@@ -18,7 +22,7 @@ at = 1
 while at <= #stock do
   local sku, units, _
   sku, units, _, at = unpacked('<Hc0dd', stock, at)
-  local level = call('HGET', LEDGER, level_of(sku))
+  local level = as_level(call('HGET', LEDGER, level_of(sku)))
   if not level then
     level, count, skus[#skus + 1] = pack(LEVEL, 0, 0, 0, 0, 0), count + 1, pack('<H', #sku) .. sku
   end
@@ -29,6 +33,9 @@ while at <= #stock do
   additions[level_of(sku)] = { units, all, left, on_hold, sold, earlier }
 end
 
+if additions.started and call('HGET', LEDGER, 'started') == '' then
+  call('HSET', LEDGER, 'Started', '')
+end
 for level, addition in pairs(additions) do
   local units, all, left, on_hold, sold, earlier = unpack(addition)
   loaded = loaded + units
@@ -37,4 +44,4 @@ for level, addition in pairs(additions) do
 end
 call('HSET', LEDGER, 'head', head(), 'skus', table.concat(skus), receipt, '')
 announce()
-return answer(YES)
+return answer(YES, receipt)
