@@ -106,6 +106,12 @@ impl Connections {
 }
 
 impl ListenerScope {
+    /// Whether its epoch ends at each `move_bound`, with local entries that last under a second anyway.
+    /// So it is behind a proxy, where that is no sign of trouble.
+    pub fn has_routine_epochs(&self) -> bool {
+        self.expiry != FOREVER && self.coverage.mode != Mode::Tracking
+    }
+
     /// Tries the primaries that did not answer before.
     pub fn has_recovered_server(&self, process: &ProcessState) -> bool {
         let prefixes = || process.host.prefixes.disjoint(self.coverage.prefixes);

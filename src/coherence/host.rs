@@ -141,10 +141,10 @@ impl HostState {
         covered.any(|slot| slot.value == server & VALUE_MASK)
     }
 
-    pub fn begin_epoch(&self, reaches_all: bool) -> u32 {
+    pub fn begin_epoch(&self, reaches_all: bool, is_gap: bool) -> u32 {
         self.route_changes.fetch_add(1, SeqCst);
         let epoch = self.heartbeat.begin(reaches_all);
-        self.gaps.fetch_add(u64::from(epoch > 1), Relaxed);
+        self.gaps.fetch_add(u64::from(is_gap && epoch > 1), Relaxed);
         epoch
     }
 

@@ -200,6 +200,8 @@ impl Supervisor {
             return Ok(());
         }
         let scope = &connections.scope;
+        let has_listened = may_inherit || roles.listener.as_ref().is_some_and(Listener::is_running);
+        let is_gap = !(has_listened && scope.has_routine_epochs());
         if let Some(listener) = roles.listener.take_if(|listener| listener.scope.connected != scope.connected)
         {
             listener.stop();
@@ -213,7 +215,7 @@ impl Supervisor {
             .listener
             .take()
             .map_or_else(inherit, Listener::finish)
-            .unwrap_or_else(|| host.begin_epoch(scope.unreachable.is_empty()));
+            .unwrap_or_else(|| host.begin_epoch(scope.unreachable.is_empty(), is_gap));
         roles.listener = Some(Listener::start(&self.process, connections, epoch, leadership)?);
         Ok(())
     }
