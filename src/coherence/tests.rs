@@ -24,10 +24,8 @@ struct Worker {
 
 impl Worker {
     fn new(host: &'static Segment, dsn: &str, prefix: &str) -> Self {
-        let supervisor =
-            Supervisor::new(Client::get(host, dsn).unwrap(), Table::open(host).unwrap()).unwrap();
-        let supervisor = Box::leak(Box::new(supervisor));
-        Self { supervisor, watch: Watch::new(supervisor), prefix: prefix.into() }
+        let watch = Watch::new(Client::get(host, dsn).unwrap(), Table::open(host).unwrap()).unwrap();
+        Self { supervisor: watch.supervisor, watch, prefix: prefix.into() }
     }
 
     fn permit(&self) -> FillPermit {

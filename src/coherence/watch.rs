@@ -32,19 +32,17 @@ pub struct FillPermit {
 pub struct Watch {
     host: &'static HostState,
     process: &'static ProcessState,
-    supervisor: &'static Supervisor,
+    pub(super) supervisor: &'static Supervisor,
     has_waited: PerProcess<AtomicBool>,
 }
 
 /// By client.
-static SUPERVISORS: Interned<usize, Supervisor> = Interned::new();
 static WATCHES: Interned<usize, Watch> = Interned::new();
 
 impl Watch {
     /// Starts no listener. Where one runs, this process may stand by to take over from it.
     pub fn get(client: &'static Client, table: &'static Table) -> Result<&'static Self> {
-        let supervisor = || SUPERVISORS.get(os::id(client), || Supervisor::new(client, table));
-        WATCHES.get(os::id(client), || Ok(Self::new(supervisor()?))).inspect(|watch| watch.stand_by())
+        WATCHES.get(os::id(client), || Self::new(client, table)).inspect(|watch| watch.stand_by())
     }
 
     /// Makes this process a standby for the listener, if the host has a use for one.
@@ -55,9 +53,10 @@ impl Watch {
         }
     }
 
-    pub(super) fn new(supervisor: &'static Supervisor) -> Self {
+    pub(super) fn new(client: &'static Client, table: &'static Table) -> Result<Self> {
+        let supervisor = &*Box::leak(Box::new(Supervisor::new(client, table)?));
         let process = &supervisor.process;
-        Self { host: process.host, process, supervisor, has_waited: PerProcess::new() }
+        Ok(Self { host: process.host, process, supervisor, has_waited: PerProcess::new() })
     }
 
     /// The table's space for this address. Prefixes that overlap share entries, as in Redis.

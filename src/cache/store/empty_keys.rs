@@ -74,7 +74,5 @@ fn take(
 }
 
 fn redis_now(client: &Client, requests: &[LeaseRequest]) -> Result<Millis> {
-    let replies = client.call(&requests[0].key.full, Retry::Safe, &[b"TIME"]);
-    let [seconds, micros] = replies.get(0)?.fields()?;
-    Ok((seconds.int()? * 1000 + micros.int()? / 1000) as Millis)
+    client.call(&requests[0].key.full, Retry::Safe, &[b"TIME"]).get(0)?.time()
 }

@@ -40,8 +40,7 @@ impl RedisStore {
         let [values, left, time] = commands.map(|command| batch.command(&key.full, Retry::Safe, command));
         let replies = self.client.run(&batch);
         let [value, lease] = replies.get(values)?.fields()?.map(|value| value.bytes().ok());
-        let [seconds, micros] = replies.get(time)?.fields()?;
-        let redis_now = (seconds.int()? * 1000 + micros.int()? / 1000) as Millis;
+        let redis_now = replies.get(time)?.time()?;
         let expires = deadline(replies.get(left)?.int()?, now);
         let entry = value.and_then(|value| self.codec.entry_in(RawEntry::new(value.to_vec(), expires), now));
         Ok(Peeked {

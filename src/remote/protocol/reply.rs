@@ -6,6 +6,7 @@ use redis::ServerError;
 use redis::ServerErrorKind::{BusyLoading, ClusterDown, MasterDown, TryAgain};
 
 use super::parser::{self, Elements, Reply, view};
+use crate::clock::Millis;
 use crate::error::{Error, Result};
 
 const LONGEST_ERROR: usize = 300;
@@ -46,6 +47,12 @@ impl<'a> Reply<'a> {
             return Err(self.unexpected("a longer array"));
         }
         Ok(std::array::from_fn(|_| elements.next().unwrap_or(Self::Nil)))
+    }
+
+    /// The answer to `TIME`.
+    pub fn time(self) -> Result<Millis> {
+        let [seconds, micros] = self.fields()?;
+        Ok((seconds.int()? * 1000 + micros.int()? / 1000) as Millis)
     }
 
     pub fn is_nil(self) -> bool {
