@@ -202,8 +202,9 @@ impl Segment {
         let directory = directory_of(&self.mapping);
         let no_room = |cause: &str| {
             Error::SharedMemory(format!(
-                "no shared memory for the {kind} {} ({length} bytes): {cause}",
-                quoted(name)
+                "no shared memory for the {kind} {} ({length} bytes): {cause}. {}",
+                quoted(name),
+                self.how_to_start_afresh()
             ))
         };
         // A dead owner can only have wasted some space.
@@ -235,6 +236,15 @@ impl Segment {
         slot.name.iter().zip(hash).for_each(|(half, hash)| half.store(hash, Relaxed));
         slot.offset.store(offset as u64, Release);
         Ok(region)
+    }
+
+    /// Nothing else frees a region, or brings a new `shm_reserve` into effect.
+    fn how_to_start_afresh(&self) -> String {
+        let remedy = match &self.path {
+            Some(path) => format!("stop every process that uses {} and remove that file", path.display()),
+            None => "restart PHP".into(),
+        };
+        format!("To free the names that are no longer used, or to apply a new size, {remedy}")
     }
 
     /// A number, not zero, that identifies `region` in every process of the segment.
