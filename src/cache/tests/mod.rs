@@ -2,3 +2,4 @@ mod entry;
 mod pattern;
 mod policy;
 mod stores;
+mod validator;
