@@ -10,7 +10,7 @@ use crate::clock::Millis;
 use crate::error::Result;
 use crate::ext::codec::{Decoded, Form};
 use crate::ext::host;
-use crate::ext::zend::{IntoValue, layout};
+use crate::ext::zend::{IntoValue, StackRoom, layout};
 use crate::metrics::Read;
 use crate::shm::HashedKey;
 
@@ -130,16 +130,32 @@ impl State {
         &self,
         name: &ZendStr,
         payload: &[u8],
-        validator: Option<Validator>,
+        mut validator: Option<Validator>,
     ) -> Result<Option<Zval>> {
-        let Some(decoded) = self.codec.parse(payload)? else { return Ok(None) };
-        if let Some(validator) = validator.filter(|_| decoded.form != Form::Objects) {
+        // Keeping a value walks it again, so that happens on the stack that had room to parse it.
+        let decoded = StackRoom::walk(
+            #[inline(always)]
+            |room| self.parse_and_keep(name, payload, &mut validator, room),
+        )?;
+        decoded.map_or(Ok(None), |decoded| self.codec.finish(decoded))
+    }
+
+    #[inline(always)]
+    fn parse_and_keep(
+        &self,
+        name: &ZendStr,
+        payload: &[u8],
+        validator: &mut Option<Validator>,
+        room: &StackRoom,
+    ) -> Result<Option<Decoded>> {
+        let Some(decoded) = self.codec.parse(payload, room)? else { return Ok(None) };
+        if let Some(validator) = validator.take().filter(|_| decoded.form != Form::Objects) {
             let key = self.decoded_key(name);
             if self.decodes.replace(self.decodes.get() + 1) % DECODES_PER_SAMPLE == DECODES_PER_SAMPLE - 1 {
                 host()?.segment.prefer_huge_page(validator.version_stamp_address());
             }
             self.offer(key, &decoded, validator);
         }
-        self.codec.finish(decoded)
+        Ok(Some(decoded))
     }
 }

@@ -12,10 +12,10 @@ use super::keys::Keys;
 use super::limits::{MOST_BYTES, MOST_DEPTH, holds, too_deep, too_large};
 use crate::error::{Error, Result};
 use crate::ext::zend::layout::{Key, View, entries, is_list, text, view};
-use crate::ext::zend::{Array, IntoValue, MemoryAlarm, guarded, string, type_name};
+use crate::ext::zend::{Array, IntoValue, MemoryAlarm, StackRoom, guarded, string, type_name};
 
-pub fn encode(value: &Zval, out: &mut Vec<u8>) -> Result<()> {
-    let mut writer = JsonWriter { end: out.len() + MOST_BYTES, out };
+pub fn encode(value: &Zval, room: &StackRoom, out: &mut Vec<u8>) -> Result<()> {
+    let mut writer = JsonWriter { end: out.len() + MOST_BYTES, out, room };
     writer.value(value, 0)?;
     writer.check_room(0)
 }
@@ -23,6 +23,7 @@ pub fn encode(value: &Zval, out: &mut Vec<u8>) -> Result<()> {
 struct JsonWriter<'a> {
     out: &'a mut Vec<u8>,
     end: usize,
+    room: &'a StackRoom,
 }
 
 impl JsonWriter<'_> {
@@ -52,7 +53,7 @@ impl JsonWriter<'_> {
     }
 
     fn array(&mut self, array: &zend_array, depth: usize) -> Result<()> {
-        if depth > MOST_DEPTH {
+        if !self.room.allows(depth, MOST_DEPTH) {
             return Err(too_deep());
         }
         self.check_room(array.nNumOfElements as usize)?;
@@ -84,7 +85,7 @@ fn not_json(what: &str) -> Error {
     holds(&format!("{what}, which the json codec cannot carry"))
 }
 
-pub fn decode(text: &[u8]) -> Result<Option<Zval>> {
+pub fn decode(text: &[u8], room: &StackRoom) -> Result<Option<Zval>> {
     let Some(text) = str::from_utf8(text).ok().filter(|text| text.len() <= MOST_BYTES) else {
         return Ok(None);
     };
@@ -94,7 +95,8 @@ pub fn decode(text: &[u8]) -> Result<Option<Zval>> {
         // `ValueVisitor` keeps the limit, which is higher than the crate's.
         reader.disable_recursion_limit();
         let alarm = MemoryAlarm::get();
-        let root = ValueVisitor { depth: 0, is_key: false, saw_negative_zero: &saw_negative_zero, alarm };
+        let root =
+            ValueVisitor { depth: 0, is_key: false, saw_negative_zero: &saw_negative_zero, alarm, room };
         guarded(|| root.deserialize(&mut reader).ok().filter(|_| reader.end().is_ok()))
     };
     match parse(text)? {
@@ -123,12 +125,13 @@ struct ValueVisitor<'a> {
     is_key: bool,
     saw_negative_zero: &'a Cell<bool>,
     alarm: MemoryAlarm,
+    room: &'a StackRoom,
 }
 
 impl ValueVisitor<'_> {
     fn inner<E: de::Error>(self) -> Result<Self, E> {
         let inner = Self { depth: self.depth + 1, ..self };
-        if inner.depth > MOST_DEPTH { Err(E::custom("too deep")) } else { Ok(inner) }
+        if self.room.allows(inner.depth, MOST_DEPTH) { Ok(inner) } else { Err(E::custom("too deep")) }
     }
 }
 

@@ -24,11 +24,11 @@ mod unpack;
 use ext_php_rs::types::Zval;
 
 pub use allowed::AllowedClasses;
-use limits::{MOST_BYTES, MOST_DEPTH, too_large};
+use limits::{MOST_BYTES, MOST_DEPTH, too_deep, too_large};
 pub use precision::restore_precision;
 
 use super::zend::layout::{View, view};
-use super::zend::{IntoValue, MemoryAlarm, bytes, check_memory, guarded, string};
+use super::zend::{IntoValue, MemoryAlarm, StackRoom, bytes, check_memory, guarded, string};
 use crate::cache::payload::{self, INT, JSON, NULL};
 use crate::error::Result;
 
@@ -86,35 +86,39 @@ impl Codec {
             (View::Null, _) => out.push(NULL),
             (View::Int(number), _) => payload::write_int(number, out),
             (_, Self::Native { writes_plans, .. }) => {
-                encode_native(value, *writes_plans, out).inspect_err(|_| out.truncate(start))?;
+                StackRoom::walk(|room| {
+                    encode_native(value, *writes_plans, room, out).inspect_err(|_| out.truncate(start))
+                })?;
             }
-            (_, Self::Json) => {
+            (_, Self::Json) => StackRoom::walk(|room| {
                 out.push(JSON);
-                json::encode(value, out).inspect_err(|_| out.truncate(start))?;
-            }
+                json::encode(value, room, out).inspect_err(|_| out.truncate(start))
+            })?,
         }
         Ok(())
     }
 
     /// `None` for a payload that cannot be decoded. Only `exit()` and fatal errors are errors.
     pub fn decode(&self, payload: &[u8]) -> Result<Option<Zval>> {
-        self.parse(payload)?.map_or(Ok(None), |decoded| self.finish(decoded))
+        StackRoom::walk(|room| self.parse(payload, room))?.map_or(Ok(None), |decoded| self.finish(decoded))
     }
 
     /// The first half of [`Self::decode`].
     #[inline]
-    pub fn parse(&self, payload: &[u8]) -> Result<Option<Decoded>> {
+    pub fn parse(&self, payload: &[u8], room: &StackRoom) -> Result<Option<Decoded>> {
         let plain = |value: Option<Zval>| value.map(|value| Decoded { value, form: Form::Plain });
         let decoded = match (payload, self) {
-            ([PLAIN, body @ ..], Self::Native { .. }) => plain(guarded(|| unpack::unpack(body, MOST_DEPTH))?),
+            ([PLAIN, body @ ..], Self::Native { .. }) => {
+                plain(guarded(|| unpack::unpack(body, MOST_DEPTH, room))?)
+            }
             ([NULL], _) => plain(Some(Zval::new())),
             ([INT, ..], _) => plain(payload::read_int(payload).map(IntoValue::into_value)),
-            ([JSON, text @ ..], Self::Json) => plain(json::decode(text)?),
+            ([JSON, text @ ..], Self::Json) => plain(json::decode(text, room)?),
             ([kind @ (PLAN | TEXT), body @ ..], Self::Native { allowed, .. }) => {
-                parse_body(*kind, body, allowed)?
+                parse_body(*kind, body, allowed, room)?
             }
             ([kind @ (PLAIN_LZ4 | PLAN_LZ4 | TEXT_LZ4), block @ ..], Self::Native { allowed, .. }) => {
-                let parse = |body: Vec<u8>| parse_body(kind.to_ascii_lowercase(), &body, allowed);
+                let parse = |body: Vec<u8>| parse_body(kind.to_ascii_lowercase(), &body, allowed, room);
                 compression::expand(block).map_or(Ok(None), parse)?
             }
             _ => None,
@@ -127,7 +131,9 @@ impl Codec {
     #[inline]
     pub fn finish(&self, decoded: Decoded) -> Result<Option<Zval>> {
         match (decoded.form, self) {
-            (Form::Plan, Self::Native { allowed, .. }) => plan::build(&decoded.value, allowed),
+            (Form::Plan, Self::Native { allowed, .. }) => {
+                StackRoom::walk(|room| plan::build(&decoded.value, allowed, room))
+            }
             _ => Ok(Some(decoded.value)),
         }
     }
@@ -139,19 +145,21 @@ pub fn request_ended() {
     plan::forget_layouts();
 }
 
-fn encode_native(value: &Zval, writes_plans: bool, out: &mut Vec<u8>) -> Result<()> {
+fn encode_native(value: &Zval, writes_plans: bool, room: &StackRoom, out: &mut Vec<u8>) -> Result<()> {
     let kind_at = out.len();
     out.push(PLAIN);
-    if !pack::pack(value, out)? {
+    if !pack::pack(value, room, out)? {
+        // An object's own code chooses what is stored, and runs only once, so the depth cannot be known in time.
+        room.is_ample().then_some(()).ok_or_else(too_deep)?;
         out.truncate(kind_at);
         out.push(if writes_plans { PLAN } else { TEXT });
         out.extend([0; CHECKSUM_BYTES]);
         let text = objects::serialize(value)?;
         if writes_plans {
-            guarded(|| plan::write(bytes(&text), out))??;
+            guarded(|| plan::write(bytes(&text), room, out))??;
         } else {
             // Refuses a value that is nested too deeply.
-            outline::outline(bytes(&text))?;
+            outline::outline(bytes(&text), room)?;
             out.extend_from_slice(bytes(&text));
         }
         let body = Some(&mut out[kind_at + 1..]).filter(|body| body.len() <= MOST_BYTES);
@@ -164,19 +172,19 @@ fn encode_native(value: &Zval, writes_plans: bool, out: &mut Vec<u8>) -> Result<
     Ok(())
 }
 
-fn parse_body(kind: u8, body: &[u8], allowed: &AllowedClasses) -> Result<Option<Decoded>> {
+fn parse_body(kind: u8, body: &[u8], allowed: &AllowedClasses, room: &StackRoom) -> Result<Option<Decoded>> {
     let checked = || {
         let (checksum, contents) = body.split_first_chunk::<CHECKSUM_BYTES>()?;
         (u32::from_le_bytes(*checksum) == crc32fast::hash(contents)).then_some(contents)
     };
     let (value, form) = match kind {
-        PLAIN => (guarded(|| unpack::unpack(body, MOST_DEPTH))?, Form::Plain),
+        PLAIN => (guarded(|| unpack::unpack(body, MOST_DEPTH, room))?, Form::Plain),
         // The list of constants is one more level.
-        PLAN => (guarded(|| unpack::unpack(checked()?, MOST_DEPTH + 1))?, Form::Plan),
+        PLAN => (guarded(|| unpack::unpack(checked()?, MOST_DEPTH + 1, room))?, Form::Plan),
         _ => {
             let text =
                 guarded(|| checked().filter(|text| MemoryAlarm::get().allows(text.len())).map(string))?;
-            (text.map_or(Ok(None), |text| objects::unserialize(&text, allowed))?, Form::Objects)
+            (text.map_or(Ok(None), |text| objects::unserialize(&text, allowed, room))?, Form::Objects)
         }
     };
     Ok(value.map(|value| Decoded { value, form }))

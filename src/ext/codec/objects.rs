@@ -16,7 +16,7 @@ use crate::error::{Error, Result, quoted};
 use crate::ext::exceptions;
 use crate::ext::zend::layout::{View, view};
 use crate::ext::zend::{
-    Array, IntoValue, bytes, check_memory, exception_pending, guarded, string, take_exception,
+    Array, IntoValue, StackRoom, bytes, check_memory, exception_pending, guarded, string, take_exception,
 };
 use crate::log;
 
@@ -98,8 +98,8 @@ pub fn apart_from_serializer<R>(work: impl FnOnce() -> R) -> R {
 }
 
 /// `text` is a string, because the engine's parser relies on a NUL at the end.
-pub fn unserialize(text: &Zval, allowed: &AllowedClasses) -> Result<Option<Zval>> {
-    let Ok(Some(outline)) = outline(bytes(text)) else { return Ok(None) };
+pub fn unserialize(text: &Zval, allowed: &AllowedClasses, room: &StackRoom) -> Result<Option<Zval>> {
+    let Ok(Some(outline)) = outline(bytes(text), room) else { return Ok(None) };
     // No autoloader runs for a value that will be refused. As in PHP, an enum needs no permission.
     let refused =
         outline.iter().find(|(name, used)| !matches!(used, ClassUse::Case(_)) && !allowed.allows(name));

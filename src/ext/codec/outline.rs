@@ -10,6 +10,7 @@ use OutlineError::{Syntax, TooDeep};
 use super::limits::{MOST_DEPTH, too_deep};
 use super::text::{Text, TextToken};
 use crate::error::Result;
+use crate::ext::zend::StackRoom;
 
 /// How the text uses a class.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,23 +31,30 @@ enum OutlineError {
 }
 
 /// `None` if the syntax is wrong, and an error if the text is nested too deeply.
-pub fn outline(text: &[u8]) -> Result<Option<Outline<'_>>> {
-    match whole_text(text, 0) {
+pub fn outline<'a>(text: &'a [u8], room: &StackRoom) -> Result<Option<Outline<'a>>> {
+    match whole_text(text, 0, room) {
         Err(TooDeep) => Err(too_deep()),
         outline => Ok(outline.ok()),
     }
 }
 
-fn whole_text(text: &[u8], depth: usize) -> Result<Outline<'_>, OutlineError> {
+fn whole_text<'a>(text: &'a [u8], depth: usize, room: &StackRoom) -> Result<Outline<'a>, OutlineError> {
     let (mut text, mut outline) = (Text(text), Outline::new());
-    value(&mut text, depth, &mut outline)?;
+    value(&mut text, depth, room, &mut outline)?;
     if text.0.is_empty() { Ok(outline) } else { Err(Syntax) }
 }
 
-fn value<'a>(text: &mut Text<'a>, depth: usize, outline: &mut Outline<'a>) -> Result<(), OutlineError> {
+fn value<'a>(
+    text: &mut Text<'a>,
+    depth: usize,
+    room: &StackRoom,
+    outline: &mut Outline<'a>,
+) -> Result<(), OutlineError> {
     let token = text.token().ok_or(Syntax)?;
     match token {
-        TextToken::Array(_) | TextToken::Object(..) | TextToken::Custom(..) if depth >= MOST_DEPTH => {
+        TextToken::Array(_) | TextToken::Object(..) | TextToken::Custom(..)
+            if !room.allows(depth + 1, MOST_DEPTH) =>
+        {
             return Err(TooDeep);
         }
         TextToken::Object(class, _) => _ = outline.insert((class, ClassUse::Properties)),
@@ -54,7 +62,7 @@ fn value<'a>(text: &mut Text<'a>, depth: usize, outline: &mut Outline<'a>) -> Re
         // The class may write what it likes. Most call `serialize`, and then their classes count too.
         TextToken::Custom(class, body) => {
             outline.insert((class, ClassUse::Custom));
-            match whole_text(body, depth + 1) {
+            match whole_text(body, depth + 1, room) {
                 Err(Syntax) => outline.extend(mentions(body).map(|name| (name, ClassUse::Mention))),
                 inner => outline.extend(inner?),
             }
@@ -64,7 +72,7 @@ fn value<'a>(text: &mut Text<'a>, depth: usize, outline: &mut Outline<'a>) -> Re
     if let TextToken::Array(members) | TextToken::Object(_, members) = token {
         for _ in 0..members {
             text.key().ok_or(Syntax)?;
-            value(text, depth + 1, outline)?;
+            value(text, depth + 1, room, outline)?;
         }
         text.close().ok_or(Syntax)?;
     }

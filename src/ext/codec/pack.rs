@@ -8,11 +8,13 @@ use rmp::encode::{self, ByteBuf};
 
 use super::limits::{MOST_BYTES, MOST_DEPTH, holds, too_deep, too_large};
 use crate::error::Result;
+use crate::ext::zend::StackRoom;
 use crate::ext::zend::layout::{Key, View, entries, is_list, text, view};
 
 /// Appends `value`. False, with part of it written, if it turns out not to be plain data.
-pub fn pack(value: &Zval, out: &mut Vec<u8>) -> Result<bool> {
-    let mut packer = Packer { end: out.len() + MOST_BYTES, out: ByteBuf::from_vec(std::mem::take(out)) };
+pub fn pack(value: &Zval, room: &StackRoom, out: &mut Vec<u8>) -> Result<bool> {
+    let mut packer =
+        Packer { end: out.len() + MOST_BYTES, out: ByteBuf::from_vec(std::mem::take(out)), room };
     let outcome = packer.value(value, 0).and_then(|()| packer.check_room(0));
     *out = packer.out.into_vec();
     match outcome {
@@ -38,12 +40,13 @@ enum PackError {
 }
 
 /// Writing to a `ByteBuf` cannot fail, so the results of `rmp` are dropped.
-struct Packer {
+struct Packer<'a> {
     out: ByteBuf,
     end: usize,
+    room: &'a StackRoom,
 }
 
-impl Packer {
+impl Packer<'_> {
     #[inline(always)]
     fn value(&mut self, value: &Zval, depth: usize) -> Result<(), PackError> {
         let value = match view(value) {
@@ -72,7 +75,7 @@ impl Packer {
     }
 
     fn array(&mut self, array: &zend_array, depth: usize) -> Result<(), PackError> {
-        if depth > MOST_DEPTH {
+        if !self.room.allows(depth, MOST_DEPTH) {
             return Err(PackError::TooDeep);
         }
         self.check_room(array.nNumOfElements as usize)?;

@@ -12,10 +12,10 @@ use super::key_string::{KeyString, LONGEST};
 use super::keys::Keys;
 use super::shapes::RowShape;
 use super::tokens::{Input, Token};
-use crate::ext::zend::MemoryAlarm;
 use crate::ext::zend::layout::{
     HASH_FLAG_STATIC_KEYS, NO_BUCKET, set_empty_array, string_size, text, write_string,
 };
+use crate::ext::zend::{MemoryAlarm, StackRoom};
 
 unsafe extern "C" {
     static zend_empty_string: *mut zend_string;
@@ -32,13 +32,15 @@ const WIDEST_ROW: usize = 128;
 
 /// `None` unless `bytes` are exactly one value of at most `levels`, or if it hits `memory_limit`.
 #[inline]
-pub fn unpack(bytes: &[u8], levels: usize) -> Option<Zval> {
+pub fn unpack(bytes: &[u8], levels: usize, room: &StackRoom) -> Option<Zval> {
     Keys::with(|keys| {
         let mut unpacker = Unpacker {
             whole: bytes,
             keys,
             unchecked_items: MOST_UNCHECKED_ITEMS,
+            depth: 0,
             levels,
+            room,
             alarm: MemoryAlarm::get(),
         };
         let mut value = Zval::new();
@@ -53,8 +55,10 @@ struct Unpacker<'a> {
     keys: &'a Keys,
     /// How many more items may be given room.
     unchecked_items: usize,
-    /// How many more arrays may be opened inside one another.
+    /// How many arrays are open, and may be.
+    depth: usize,
     levels: usize,
+    room: &'a StackRoom,
     alarm: MemoryAlarm,
 }
 
@@ -71,7 +75,7 @@ impl<'a> Unpacker<'a> {
                 Token::Float(number) => (value.dval, u1.type_info) = (number, ffi::IS_DOUBLE),
                 Token::String(bytes) if !self.alarm.allows(bytes.len()) => return None,
                 Token::String(bytes) => (value.str_, u1.type_info) = new_string(bytes),
-                Token::List(0) | Token::Map(0) if self.levels > 0 => set_empty_array(place),
+                Token::List(0) | Token::Map(0) if self.depth < self.levels => set_empty_array(place),
                 Token::List(items) => return self.list(input, items, place),
                 Token::Map(items) => return self.map(input, items, place),
             }
@@ -82,7 +86,8 @@ impl<'a> Unpacker<'a> {
     /// Puts a new array in `place`, one level down.
     #[inline(always)]
     unsafe fn open(&mut self, items: usize, place_size: usize, place: *mut Zval) -> Option<*mut zend_array> {
-        self.levels = self.levels.checked_sub(1)?;
+        self.depth += 1;
+        self.room.allows(self.depth, self.levels).then_some(())?;
         self.unchecked_items = match self.unchecked_items.checked_sub(items) {
             Some(left) => left,
             None => Input(self.whole).is_whole().then_some(usize::MAX)?,
@@ -112,7 +117,7 @@ impl<'a> Unpacker<'a> {
                 input = self.value(input, item).filter(|_| !self.alarm.is_raised())?;
             }
         }
-        self.levels += 1;
+        self.depth -= 1;
         Some(input)
     }
 
@@ -135,7 +140,7 @@ impl<'a> Unpacker<'a> {
                 }
             }
         }
-        self.levels += 1;
+        self.depth -= 1;
         Some(input)
     }
 

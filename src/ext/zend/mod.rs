@@ -18,6 +18,7 @@ pub mod layout;
 mod memory;
 mod method;
 mod stack;
+mod stack_room;
 pub mod sys;
 mod value;
 
@@ -34,4 +35,5 @@ pub use memory::{MemoryAlarm, allow_beyond_limit, check_memory, memory_limit};
 pub(crate) use method::methods;
 pub use method::{Method, Parameter};
 pub use stack::forget_stacks;
+pub use stack_room::StackRoom;
 pub use value::{Array, IntoValue, bytes, int_spelled_by, key_of, string, type_error, type_name, zend_str};

@@ -20,3 +20,19 @@ void preheat_engine_stack(size_t bounds[2])
 	}
 #endif
 }
+
+/* From 8.3 the engine throws when it nears a limit, which must be on the running stack. This puts
+ * the limit on `bounds`, and gives them those that it was on. */
+void preheat_swap_engine_stack(size_t bounds[2])
+{
+#ifdef ZEND_CHECK_STACK_LIMIT
+	if (EG(stack_limit)) {
+		size_t start = bounds[0], end = bounds[1];
+		preheat_engine_stack(bounds);
+		EG(stack_limit) = (void *) (start + EG(reserved_stack_size));
+		EG(stack_base) = (void *) end;
+	}
+#else
+	(void) bounds;
+#endif
+}

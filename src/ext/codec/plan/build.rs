@@ -21,7 +21,7 @@ use crate::ext::zend::arrays::{places, separate};
 use crate::ext::zend::layout::{
     Storage, View, is_counted, place_size, set_empty_array, set_object, share, storage, text, view,
 };
-use crate::ext::zend::{MemoryAlarm, exception_pending, guarded, sys};
+use crate::ext::zend::{MemoryAlarm, StackRoom, exception_pending, guarded, sys};
 
 unsafe extern "C" {
     fn object_init_ex(place: *mut Zval, class: *mut zend_class_entry) -> ffi::zend_result;
@@ -35,7 +35,7 @@ const DESTRUCTOR_CALLED: u32 = 1 << 8;
 const MOST_COPIED_ITEMS: usize = MOST_BYTES / 2;
 
 /// `None` if a class is refused, missing or changed, or a hook throws. The caller keeps `plan` alive.
-pub fn build(plan: &Zval, allowed: &AllowedClasses) -> Result<Option<Zval>> {
+pub fn build(plan: &Zval, allowed: &AllowedClasses, room: &StackRoom) -> Result<Option<Zval>> {
     let View::Array(plan) = view(plan) else { return Ok(None) };
     let Storage::Packed([constants @ .., code]) = storage(plan) else { return Ok(None) };
     let View::String(code) = view(code) else { return Ok(None) };
@@ -47,13 +47,15 @@ pub fn build(plan: &Zval, allowed: &AllowedClasses) -> Result<Option<Zval>> {
         hooks: SmallVec::new(),
         copied_items: 0,
         alarm: MemoryAlarm::get(),
+        room,
     };
     match guarded(|| builder.run(allowed))? {
         // A hook may have dropped an object whose destructor throws.
         Ok(value) if !builder.alarm.is_raised() && !exception_pending() => Ok(Some(value)),
-        Err(BuildError::Text(text)) => objects::unserialize(text, allowed),
+        Err(BuildError::Text(text)) => objects::unserialize(text, allowed, room),
         Err(BuildError::Refused(class)) => objects::class_refused(class),
         Err(BuildError::Changed(class)) => objects::class_changed(class),
+        Err(BuildError::Failed) if room.has_refused() => Ok(None),
         failed => {
             guarded(|| drop(failed)).and_then(|()| miss(|| "its objects could not be built".to_owned()))
         }
@@ -65,7 +67,7 @@ enum BuildError<'a> {
     Text(&'a Zval),
     Refused(&'a [u8]),
     Changed(&'a [u8]),
-    /// With an exception pending, unless the plan is damaged.
+    /// With an exception pending, unless the plan is damaged or the stack too small.
     Failed,
 }
 
@@ -89,6 +91,7 @@ struct Builder<'a> {
     hooks: SmallVec<[Hook; 2]>,
     copied_items: usize,
     alarm: MemoryAlarm,
+    room: &'a StackRoom,
 }
 
 impl<'a> Builder<'a> {
@@ -207,7 +210,9 @@ impl<'a> Builder<'a> {
 
     /// An object and its array of data are one level of the value, and two here.
     fn may_enter(&self, depth: usize) -> bool {
-        depth <= 2 * MOST_DEPTH && self.copied_items <= MOST_COPIED_ITEMS && !self.alarm.is_raised()
+        self.room.allows(depth, 2 * MOST_DEPTH)
+            && self.copied_items <= MOST_COPIED_ITEMS
+            && !self.alarm.is_raised()
     }
 
     #[inline(never)]

@@ -15,18 +15,18 @@ use crate::ext::codec::classes::{self, Autoload, FillMode};
 use crate::ext::codec::outline::{ClassUse, outline};
 use crate::ext::codec::pack::write_string;
 use crate::ext::codec::text::{TextToken, parse};
-use crate::ext::zend::int_spelled_by;
+use crate::ext::zend::{StackRoom, int_spelled_by};
 
 /// Appends the plan for `text`, whose classes are loaded.
-pub fn write(text: &[u8], out: &mut Vec<u8>) -> Result<()> {
+pub fn write(text: &[u8], room: &StackRoom, out: &mut Vec<u8>) -> Result<()> {
     let plan = Tree::parse(text).and_then(|tree| Planner::plan(&tree));
-    plan.map_or_else(|| plan_with_text(text), Ok).map(|plan| plan.finish(out))
+    plan.map_or_else(|| plan_with_text(text, room), Ok).map(|plan| plan.finish(out))
 }
 
 /// For what only `unserialize` can build: the text, and the shapes of its classes.
-fn plan_with_text(text: &[u8]) -> Result<Plan> {
+fn plan_with_text(text: &[u8], room: &StackRoom) -> Result<Plan> {
     let mut plan = Plan::default();
-    for (name, used) in outline(text)?.unwrap_or_default() {
+    for (name, used) in outline(text, room)?.unwrap_or_default() {
         if matches!(used, ClassUse::Properties | ClassUse::Custom)
             && let Some(class) = classes::find(name, Autoload::No)
         {
