@@ -58,15 +58,27 @@ impl State {
         HashedKey { hash: !key.hash, ..key }
     }
 
-    /// What [`Self::keep_metadata`] kept, while the entry is unchanged.
-    pub(super) fn decoded_metadata(&self, name: &ZendStr) -> Result<Option<Zval>> {
+    /// What [`Self::keep_metadata`] kept, and what `read` then finds, if the entry is unchanged through both.
+    /// Another worker can replace the entry and make an image of its value between the two.
+    pub(super) fn decoded_metadata<T>(
+        &self,
+        name: &ZendStr,
+        read: impl FnOnce() -> Result<Option<T>>,
+    ) -> Result<Option<(Zval, T)>> {
         if !self.core.may_keep_locally(layout::text(name)) {
             return Ok(None);
         }
         let (key, mut out) = (self.metadata_key(name), Zval::new());
-        let is_hit = self.images.is_some_and(|images| images.read(key, self.watch, &mut out).is_some())
-            || self.copies.read(key, |validator| cache::confirms(self.watch, validator), &mut out)?.is_some();
-        Ok(is_hit.then_some(out))
+        if let Some(holds) = self.images.and_then(|images| images.read_confirmable(key, self.watch, &mut out))
+        {
+            return Ok(read()?.filter(|_| holds(self.watch)).map(|found| (out, found)));
+        }
+        let mut kept = None;
+        let is_valid = |validator: &Validator| cache::confirms(self.watch, kept.insert(validator.clone()));
+        let (Some(_), Some(kept)) = (self.copies.read(key, is_valid, &mut out)?, kept) else {
+            return Ok(None);
+        };
+        Ok(read()?.filter(|_| cache::confirms(self.watch, &kept)).map(|found| (out, found)))
     }
 
     /// Offers plain data about an entry to be kept beside its decoded value, and gives it back.

@@ -50,7 +50,7 @@ fn get_many(call: &args::getMany) -> Result<Array> {
 
 fn of(call: &args::of) -> Result<Option<Zval>> {
     let (state, name) = (call.cache().state(&state::CLASS)?, call.key().string()?);
-    if let Some(metadata) = state.decoded_metadata(name)? {
+    if let Some((metadata, ())) = state.decoded_metadata(name, || Ok(Some(())))? {
         return Ok(Some(metadata));
     }
     let hit = state.core.read(&state.core.key(layout::text(name))?, false)?;
@@ -72,8 +72,8 @@ fn set_load_time(call: &args::setLoadTime) -> Result<()> {
 
 impl State {
     fn decoded_item(&self, name: &ZendStr) -> Result<Option<Array>> {
-        let Some(metadata) = self.decoded_metadata(name)? else { return Ok(None) };
-        Ok(self.decoded(name)?.map(|value| Array::list([value, metadata])))
+        let found = self.decoded_metadata(name, || self.decoded(name))?;
+        Ok(found.map(|(metadata, value)| Array::list([value, metadata])))
     }
 
     /// The value and the metadata of what a read found.

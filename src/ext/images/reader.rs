@@ -59,13 +59,30 @@ impl ImageReader {
     #[inline(always)]
     pub fn read(&self, key: HashedKey, watch: Option<&Watch>, out: &mut Zval) -> Option<Form> {
         // SAFETY: the reader has pinned the body, which `offer` wrote.
+        self.read_body(key, watch, out).map(|body| unsafe { (*body.cast::<BodyHeader>()).form })
+    }
+
+    /// As [`Self::read`]. Its result says, when called in this request, whether the entry is still that one.
+    pub fn read_confirmable(
+        &self,
+        key: HashedKey,
+        watch: Option<&Watch>,
+        out: &mut Zval,
+    ) -> Option<impl Fn(Option<&Watch>) -> bool + use<'_>> {
+        let body = self.read_body(key, watch, out)?;
+        // SAFETY: the body stays pinned until the next request starts.
+        Some(move |watch: Option<&Watch>| unsafe { self.is_valid(body, watch) })
+    }
+
+    #[inline(always)]
+    fn read_body(&self, key: HashedKey, watch: Option<&Watch>, out: &mut Zval) -> Option<*const u8> {
+        // SAFETY: the reader has pinned the body, which `offer` wrote.
         unsafe {
             let fetch_version_stamp = |hint| self.segment.prefetch(hint);
             let body =
                 self.reader.borrow_mut().find(key, fetch_version_stamp, |body| self.is_valid(body, watch))?;
-            let header = &*body.cast::<BodyHeader>();
-            share(&header.value, out);
-            Some(header.form)
+            share(&(*body.cast::<BodyHeader>()).value, out);
+            Some(body)
         }
     }
 
