@@ -28,6 +28,11 @@ same([1 => 1, 2 => 2, 3 => 3], $cache->getMany(['1', '2', '3', '4']));
 between(1, 100, $cache->ttl('2'));
 between(800, 900, $cache->ttl('3'));
 
+// An item loses no part of a second to batching, unless another in its batch ends sooner.
+$end = new DateTimeImmutable('+100 seconds +900 milliseconds');
+$pool->save($pool->getItem('exact')->set(1)->expiresAt($end));
+check($cache->ttl('exact') + microtime(true) > (float) $end->format('U.u') - 0.1, 'the item lives until its expiry');
+
 $pool->saveDeferred($pool->getItem('1')->set(fn() => 1));
 $pool->saveDeferred($pool->getItem('2')->set('kept'));
 throws(Psr\Cache\InvalidArgumentException::class, $pool->commit(...), 'Closure');

@@ -38,6 +38,11 @@ same(1, $pool->get('expired', fn($item) => $item->expiresAfter(0) ? 1 : 0));
 same($never, $pool->get('closure', fn() => $never));
 same(false, $pool->save($pool->getItem('closure')->set($never)));
 same([false, false, false], array_map($pool->hasItem(...), ['unsaved', 'expired', 'closure']));
+// Symfony's own adapters store these, so the old value must not stay.
+foreach ([fn($item) => $item->set(STDIN), fn($item) => $item->set('new')->tag(array_map(strval(...), range(0, 10_000)))] as $overfill) {
+    $pool->get('refused', fn() => 'old');
+    same([false, false], [$pool->save($overfill($pool->getItem('refused'))), $pool->hasItem('refused')]);
+}
 same(['forced', 'forced'], [$pool->get('a', fn() => 'forced', INF), $pool->get('a', $never)]);
 same([2, 2], [$pool->get('nested', fn() => $pool->get('nested', fn() => 1) + 1), $pool->get('nested', $never)]);
 

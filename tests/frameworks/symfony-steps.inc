@@ -97,9 +97,9 @@ final class Steps
             'deleteItem' => fn($pool) => $pool->deleteItem($key),
             'deleteItems' => fn($pool) => $pool->deleteItems($keys),
             'serialize' => fn($pool) => serialize($pool),
-            // These delete at the end, as 5.4's TagAwareAdapter is left with the old value and the new tags.
-            'save what cannot be stored' => fn($pool) => [$pool->save($pool->getItem($key)->set($unstorable)), $pool->getItem($key)->get(), $pool->delete($key)],
-            'get what cannot be stored' => fn($pool) => [$get($pool, $unstorable, true), $pool->hasItem($key), $pool->delete($key)],
+            // Symfony keeps the old value and preheat deletes it, as the manual says, so these start without one.
+            'save what cannot be stored' => fn($pool) => [$pool->delete($key), $pool->save($pool->getItem($key)->set($unstorable)), $pool->getItem($key)->get(), $pool->delete($key)],
+            'get what cannot be stored' => fn($pool) => [$pool->delete($key), $get($pool, $unstorable, true), $pool->hasItem($key), $pool->delete($key)],
             // clear() with a prefix and invalidateTags() treat deferred items differently, as the manual says.
             'clear' => fn($pool) => [$prefix === '' || $pool->commit(), $pool->clear($prefix)],
         ];

@@ -116,10 +116,7 @@ final class CachePool implements CacheItemPoolInterface
             $writes->add($item->getKey(), $item->get(), $item->ttl());
         }
         $failures = $writes->send($this->cache);
-        $refused = array_filter($failures);
-        // So that their old values are not served in place of the new ones.
-        $this->cache->delete(...array_map(strval(...), array_keys($refused)));
-        foreach ($refused as $cause) {
+        foreach (array_filter($failures) as $cause) {
             throw $cause instanceof ValueError ? InvalidArgumentException::from($cause) : $cause;
         }
         return $failures === [];

@@ -16,7 +16,7 @@ use ValueError;
  */
 final class Writes
 {
-    /** Longer TTLs are cut to whole seconds, so that items saved moments apart go in one batch. */
+    /** Longer TTLs share a batch within each second, as items saved moments apart do. All get its shortest. */
     private const EXACT_BELOW = 10;
 
     /** @var array<string, array{values: array<string|int, mixed>, ttl: ?float, tags: list<string>}> */
@@ -40,9 +40,9 @@ final class Writes
             $this->timed[] = [$key, $value, $ttl, $tags, $loadTime];
             return;
         }
-        $ttl = $ttl === null || $ttl < self::EXACT_BELOW ? $ttl : floor($ttl);
-        $batch = serialize([$ttl, $tags]);
+        $batch = serialize([$ttl === null || $ttl < self::EXACT_BELOW ? $ttl : floor($ttl), $tags]);
         $this->batches[$batch] ??= ['values' => [], 'ttl' => $ttl, 'tags' => $tags];
+        $this->batches[$batch]['ttl'] = min($ttl, $this->batches[$batch]['ttl']);
         $this->batches[$batch]['values'][$key] = $value;
     }
 
@@ -69,6 +69,8 @@ final class Writes
                 $failures += $isStored ? [] : [$key => null];
             } catch (Exception|ValueError $refusal) {
                 $failures[$key] = $refusal;
+                // Its old value must not pass for the new one.
+                $cache->delete($key);
             }
         }
         return $failures;
