@@ -5,7 +5,7 @@ zend.assertions=1
 --FILE--
 <?php
 use Preheat\Symfony\Adapter;
-use Symfony\Component\Cache\Adapter\{ArrayAdapter, ChainAdapter, ProxyAdapter, TagAwareAdapter};
+use Symfony\Component\Cache\Adapter\{ArrayAdapter, ChainAdapter, FilesystemAdapter, ProxyAdapter, TagAwareAdapter};
 use Symfony\Component\Cache\CacheItem;
 
 require __DIR__ . '/libraries.inc';
@@ -55,6 +55,13 @@ foreach ($reads as $key => $read) {
     $read(new ChainAdapter([$tier, $pool]));
     between(time() + 400, time() + 502, (fn() => $this->expiries[$key])->call($tier));
 }
+
+// A proxy packs metadata into the value that it saves, and leaves it to the pool's get() to unpack.
+[$proxy, $lower] = [new ProxyAdapter($pool, 'packed'), new FilesystemAdapter('', 0, scratch('lower'))];
+$lower->get('copied', fn($item) => $item->expiresAfter(500) ? 'plain' : '');
+$chain = new ChainAdapter([$proxy, $lower]);
+same(['plain', 'plain', 'plain'], [$chain->getItem('copied')->get(), $chain->get('copied', $never), $proxy->get('copied', $never, 0, $given)]);
+between(time() + 400, time() + 502, $given['expiry']);
 
 // $beta weighs the load time against the time left.
 $pool->get('early', $slow);

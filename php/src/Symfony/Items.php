@@ -24,6 +24,10 @@ use function is_array;
 final class Items
 {
     public const ENVELOPE = "\0preheat-item:1";
+    /** The class of Symfony's packed values, from 6.1. */
+    private const PACKED_CLASS = "\xA9";
+    /** Before that, the one key of an array. It holds the expiry and the load time. */
+    private const PACKED_KEY = '/^\x9D.{4}\0.{3}\x5F$/sD';
 
     /** @param ?array{mixed, array<string, mixed>} $hit The stored value and the entry's metadata. */
     public static function make(string $key, ?array $hit = null): CacheItem
@@ -83,15 +87,33 @@ final class Items
 
     public static function copyToWrites(CacheItem $item, string $name, Writes $writes): void
     {
-        [$ttl, $metadata] = [self::ttl($item), self::field($item, 'newMetadata')];
+        [$ttl, [$value, $packed]] = [self::ttl($item), self::unpack($item->get())];
+        $metadata = self::field($item, 'newMetadata') + $packed;
         $loadTime = $metadata['ctime'] ?? 0;
         if (!self::hasVersions($metadata['tags'] ?? null)) {
             self::setField($item, 'metadata', $metadata);
-            $writes->add($name, self::stored($item->get()), $ttl, self::tagNames($metadata), $loadTime);
+            $writes->add($name, self::stored($value), $ttl, self::tagNames($metadata), $loadTime);
             return;
         }
         $expiry = is_finite($ttl ?? INF) ? ['expiry' => self::field($item, 'expiry')] : [];
-        $writes->add($name, self::stored($item->get(), ['tags' => $metadata['tags']] + $expiry), $ttl, [], $loadTime);
+        $writes->add($name, self::stored($value, ['tags' => $metadata['tags']] + $expiry), $ttl, [], $loadTime);
+    }
+
+    /**
+     * ProxyAdapter packs metadata into the value that it saves. Its get() relies on the pool to have undone that.
+     *
+     * @return array{mixed, array}
+     */
+    private static function unpack(mixed $value): array
+    {
+        if (is_object($value) && $value::class === self::PACKED_CLASS) {
+            $fields = (array) $value;
+            return [$fields['value'], $fields['metadata']];
+        }
+        $key = is_array($value) && count($value) === 1 ? (string) array_key_first($value) : '';
+        return (
+            preg_match(self::PACKED_KEY, $key) === 1 ? [$value[$key], (array) unpack('Nctime', $key, 5)] : [$value, []]
+        );
     }
 
     /** A value that only looks like an envelope gets a real one. */
