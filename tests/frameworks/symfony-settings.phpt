@@ -57,6 +57,7 @@ $services = shop(['pools' => [
 ]], function (ContainerBuilder $container) use ($other) {
     $container->register('app.redis', Redis::class)->setFactory([RedisAdapter::class, 'createConnection'])->setArguments(["redis://127.0.0.1:{$other->port}", ['timeout' => 20]]);
     $container->register('app.clearer', Symfony\Component\HttpKernel\CacheClearer\Psr6CacheClearer::class)->setPublic(true);
+    $container->register('by_name', TagAwareAdapter::class)->setArguments([new Reference('cleared'), '$tagsPool' => new Reference('tags')])->setPublic(true);
     $container->register('report', Report::class)->setPublic(true);
     $container->loadFromExtension('framework', ['messenger' => ['enabled' => true]]);
     $container->setAlias('by_env.cache', 'preheat.cache.by_env')->setPublic(true);
@@ -71,7 +72,9 @@ same('by_env', $services->get('by_env.cache')->get('by_env'));
 
 $tagged = $services->get('tagged_elsewhere');
 same([TagAwareAdapter::class, 1, 1], [$tagged::class, $tagged->get('a', fn($item) => $item->tag('t') ? 1 : 0), $tagged->get('a', $never)]);
+$services->get('by_name')->get('b', fn($item) => $item->tag('t') ? 1 : 0);
 same([true, false], [$tagged->invalidateTags(['t']), $tagged->hasItem('a')]);
+eventually(fn() => !$services->get('by_name')->hasItem('b'), 'the tag to be invalidated in both pools that share it');
 
 $services->get('cleared')->get('cleared', fn() => 1);
 same([[1, 0], null, [0, 0]], [$holds('cleared'), $services->get('app.clearer')->clear(''), $holds('cleared')]);
@@ -89,6 +92,10 @@ $bussed->setLogger($log = new class extends Psr\Log\AbstractLogger {
 same([1, 1, 2, 2], [$bussed->get('r', $report), $bussed->get('r', $report), $bussed->get('r', $report, 1e18), $bussed->get('r', $never)]);
 contains('was computed online', end($log->messages));
 
+$chain = ['adapters' => ['cache.adapter.array', ['name' => 'cache.adapter.preheat', 'provider' => $other->dsn()]]];
+shop(['app' => 'chain', 'pools' => ['chain' => $chain]])->get('cache.app')->get('on_chain', fn() => 1);
+same([0, 1], $holds('on_chain'));
+
 // The default provider is used unless REDIS_URL or preheat.dsn says where the cache is.
 $warnings = [];
 $services = shop(['default_redis_provider' => '%env(OTHER_URL)%']);
@@ -96,9 +103,11 @@ set_error_handler(function (int $level, string $message) use (&$warnings) {
     $warnings[] = $message;
 }, E_USER_DEPRECATED);
 $services->get('cache.app')->get('both', fn() => 1);
+(new Preheat\Symfony\PreheatExtension())->load([['options' => ['prefix' => 'unused:']]], new ContainerBuilder());
 restore_error_handler();
 same([1, 0], $holds('both'));
 contains('REDIS_URL, not framework.cache.default_redis_provider', implode("\n", $warnings));
+contains('preheat.options.prefix has no effect', implode("\n", $warnings));
 unset($_ENV['REDIS_URL']);
 shop(['default_redis_provider' => '%env(OTHER_URL)%'])->get('cache.app')->get('provided', fn() => 1);
 same([0, 1], $holds('provided'));

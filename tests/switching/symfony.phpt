@@ -19,7 +19,7 @@ require __DIR__ . '/steps.inc';
 
 final class Site extends Kernel
 {
-    public function __construct(private string $dsn, private string $step, private string $adapter, bool $debug = false)
+    public function __construct(private string $dsn, private string $step, private string $adapter, bool $debug = false, private array $pool = [])
     {
         parent::__construct('s' . md5("{$dsn} {$step} {$adapter}"), $debug);
         $this->boot();
@@ -42,7 +42,7 @@ final class Site extends Kernel
                 'prefix_seed' => 'shop',
                 'default_redis_provider' => $this->dsn,
                 'app' => $this->step === 'preheat' ? 'cache.adapter.preheat' : "cache.adapter.{$this->adapter}",
-                'pools' => ['catalog' => ['tags' => true, 'default_lifetime' => 700, 'public' => true]],
+                'pools' => ['catalog' => ['tags' => true, 'default_lifetime' => 700, 'public' => true] + $this->pool],
             ]]);
             $container->register('logger', Psr\Log\NullLogger::class);
             if (str_ends_with($this->step, '-first')) {
@@ -107,6 +107,8 @@ foreach (['redis', 'redis_tag_aware'] as $seed => $adapter) {
 $pool = (new Site($redis->dsn(), 'preheat-first', 'redis', debug: true))->getContainer()->get('cache.app');
 same([array_fill(0, 8, 'loaded'), 1], [stampede(fn(Closure $load) => $pool->get('popular', $load)), marks('load')]);
 throws(InvalidArgumentException::class, fn() => new Site($redis->dsn(), 'redis-first', 'filesystem'), '"cache.app", which is not a Redis pool');
+$bus = ['early_expiration_message_bus' => 'messenger.default_bus'];
+throws(InvalidArgumentException::class, fn() => new Site(RedisServer::start()->dsn(), 'redis-first', 'redis', pool: $bus), 'early_expiration_message_bus');
 echo "ok\n";
 ?>
 --EXPECT--

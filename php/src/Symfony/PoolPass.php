@@ -12,6 +12,7 @@ use Symfony\Component\Cache\Adapter\TagAwareAdapter;
 use Symfony\Component\DependencyInjection\Argument\ServiceClosureArgument;
 use Symfony\Component\DependencyInjection\Compiler\CompilerPassInterface;
 use Symfony\Component\DependencyInjection\ContainerBuilder;
+use Symfony\Component\DependencyInjection\Definition;
 use Symfony\Component\DependencyInjection\Exception\InvalidArgumentException;
 use Symfony\Component\DependencyInjection\Reference;
 
@@ -24,6 +25,17 @@ final class PoolPass implements CompilerPassInterface
 {
     /** A parameter that hands the trackers' ids to this pass. */
     public const TRACKERS = 'preheat.trackers';
+
+    /** @return array{?string, bool} If it is a TagAwareAdapter, its pool's id, and whether its tags have another pool. */
+    public static function wrappedBy(Definition $service): array
+    {
+        $arguments = $service->getClass() === TagAwareAdapter::class ? $service->getArguments() : [];
+        $pool = $arguments[0] ?? null;
+        return [
+            $pool instanceof Reference ? (string) $pool : null,
+            isset($arguments[1]) || isset($arguments['$tagsPool']),
+        ];
+    }
 
     public function process(ContainerBuilder $container): void
     {
@@ -129,14 +141,13 @@ final class PoolPass implements CompilerPassInterface
     private function unwrapTaggedPools(ContainerBuilder $container): void
     {
         foreach ($container->getDefinitions() as $id => $wrapper) {
-            [$pool, $tagPool] = $wrapper->getArguments() + [null, null];
+            [$pool, $hasTagPool] = self::wrappedBy($wrapper);
             // With a separate pool for the tags, the application has asked for Symfony's own scheme.
-            $isPlain = $wrapper->getClass() === TagAwareAdapter::class && $tagPool === null;
-            if ($isPlain && $pool instanceof Reference && $this->isOurs($container, (string) $pool)) {
+            if ($pool !== null && !$hasTagPool && $this->isOurs($container, $pool)) {
                 foreach ($wrapper->getTag('cache.taggable') as $attributes) {
-                    $container->findDefinition((string) $pool)->addTag('cache.taggable', $attributes);
+                    $container->findDefinition($pool)->addTag('cache.taggable', $attributes);
                 }
-                $container->setAlias($id, (string) $pool)->setPublic($wrapper->isPublic());
+                $container->setAlias($id, $pool)->setPublic($wrapper->isPublic());
             }
         }
     }

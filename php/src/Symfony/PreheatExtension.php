@@ -30,7 +30,12 @@ final class PreheatExtension extends Extension
         $appTracker = isset($config['trackers']['cache.app'])
             ? new Reference($config['trackers']['cache.app'])
             : $tracker;
-        $options = ['dsn' => $config['dsn'], 'prefix' => $config['prefix'], 'tracker' => $tracker] + $config['options'];
+        $options = ['dsn' => $config['dsn'], 'prefix' => $config['prefix'], 'tracker' => $tracker];
+        foreach (array_keys(array_intersect_key($config['options'], $options)) as $name) {
+            // Not a refusal, because such settings have always been accepted.
+            trigger_error("preheat.options.{$name} has no effect. Set preheat.{$name}.", E_USER_DEPRECATED);
+        }
+        $options += $config['options'];
         $container->register('preheat.pools', Pools::class)->setArguments([$options, $config['warmer']]);
         $hasDsn = array_filter($configs, static fn(?array $given): bool => array_key_exists('dsn', $given ?? []))
         !== [];

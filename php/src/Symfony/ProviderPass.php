@@ -4,7 +4,6 @@ declare(strict_types=1);
 
 namespace Preheat\Symfony;
 
-use Symfony\Component\Cache\Adapter\ChainAdapter;
 use Symfony\Component\Cache\Marshaller\DefaultMarshaller;
 use Symfony\Component\Cache\Marshaller\DeflateMarshaller;
 use Symfony\Component\DependencyInjection\ChildDefinition;
@@ -50,8 +49,9 @@ final class ProviderPass implements CompilerPassInterface
         }
         foreach (array_keys($container->findTaggedServiceIds('cache.pool')) as $id) {
             $pool = $container->getDefinition($id);
-            /** @var list<mixed> $members */
-            $members = $pool->getClass() === ChainAdapter::class ? $pool->getArgument(0) : [$pool];
+            // Only a chain starts with a list. A pool that is built on one, as cache.app may be, has no class yet.
+            $first = $pool->getArguments()['index_0'] ?? $pool->getArguments()[0] ?? null;
+            $members = is_array($first) ? $first : [$pool];
             foreach ($pool->isAbstract() ? [] : $members as $member) {
                 if (!self::isOurs($container, $member)) {
                     continue;

@@ -5,10 +5,10 @@ declare(strict_types=1);
 namespace Preheat\Symfony\Switching;
 
 use Preheat\Symfony\Adapter;
+use Preheat\Symfony\PoolPass;
 use Preheat\Symfony\PreheatExtension;
 use Symfony\Component\Cache\Adapter\RedisAdapter;
 use Symfony\Component\Cache\Adapter\RedisTagAwareAdapter;
-use Symfony\Component\Cache\Adapter\TagAwareAdapter;
 use Symfony\Component\Cache\DependencyInjection\CachePoolPass;
 use Symfony\Component\DependencyInjection\ChildDefinition;
 use Symfony\Component\DependencyInjection\Compiler\CompilerPassInterface;
@@ -104,15 +104,11 @@ final class SwitchPass implements CompilerPassInterface
     {
         $wrappers = [];
         foreach ($container->getDefinitions() as $service => $wrapper) {
-            [$pool, $tagPool] = $wrapper->getArguments() + [null, null];
-            if (
-                $wrapper->getClass() !== TagAwareAdapter::class
-                || !$pool instanceof Reference
-                || (string) $pool !== $id
-            ) {
+            [$pool, $hasTagPool] = PoolPass::wrappedBy($wrapper);
+            if ($pool !== $id) {
                 continue;
             }
-            if ($tagPool !== null) {
+            if ($hasTagPool) {
                 throw new InvalidArgumentException(
                     "preheat.switch cannot serve \"{$service}\", whose tags have a pool of their own.",
                 );
@@ -133,6 +129,12 @@ final class SwitchPass implements CompilerPassInterface
         $tag = [];
         foreach (array_slice($ancestry, 0, -1) as $definition) {
             $tag += $definition->getTag('cache.pool')[0] ?? [];
+        }
+        if (isset($tag['early_expiration_message_bus'])) {
+            // Its messages name the pool's service, and that must be the adapter which sent them.
+            throw new InvalidArgumentException(
+                "preheat.switch cannot serve \"{$id}\", which has an early_expiration_message_bus.",
+            );
         }
         // A namespace depends on the adapter's class, by a hash that differs between versions, so Symfony is asked.
         $trial = new ContainerBuilder(clone $container->getParameterBag());
