@@ -38,6 +38,13 @@ $shop->inside(function ($container) use ($groups, $shop) {
         walkThereAndBack($servers, (int) $byCollector);
         checkThatWritesBeatCopies($servers);
     }
+    // Every step takes what Hyperf's driver takes.
+    foreach (array_map($manager->getDriver(...), array_keys($groups)) as $step => $driver) {
+        same([true, $step, true], [$driver->set('7', $step, 300), $driver->get('7'), $driver->setMultiple([], 300)]);
+        $driver->addKey('MEMBERS', '7');
+        $driver->delete('MEMBERS');
+        same([], $driver->keys('MEMBERS'));
+    }
     $shop->redis->call('FLUSHALL');
     $manager->getDriver('redis')->setMultiple(['read' => false, 'unread' => 1], 300);
     same(['read' => false, 'absent' => 0], $manager->getDriver('preheat-first')->getMultiple(['read', 'absent'], 0));

@@ -25,7 +25,7 @@ final class ScheduleJob
         $this->runDue(onlyAfterLoss: false);
     }
 
-    /** From now until this worker exits, a loss starts a run without waiting for the next firing. */
+    /** @internal From now until this worker exits, a loss starts a run without waiting for the next firing. */
     public function watch(): void
     {
         (new Timer())->tick(Schedule::POLL_INTERVAL, function (bool $isExiting): void {

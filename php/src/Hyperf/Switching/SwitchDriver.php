@@ -63,14 +63,16 @@ final class SwitchDriver implements DriverInterface, KeyCollectorInterface, Load
 
     public function set(mixed $key, mixed $value, mixed $ttl = null): bool
     {
-        return $this->setMultiple([$key => $value], $ttl);
+        // Not setMultiple(): an array turns the key '7' into an int, which Hyperf's driver refuses.
+        $set = fn(): bool => $this->first->set($key, $value, $ttl);
+        return $this->write($set, fn(): bool => $this->second->delete($key))[1];
     }
 
     public function setMultiple(mixed $values, mixed $ttl = null): bool
     {
         $keys = array_map(strval(...), array_keys($values));
         $set = fn(): bool => $this->first->setMultiple($values, $ttl);
-        return $this->write($set, fn(): bool => $this->second->deleteMultiple($keys))[1];
+        return $this->write($set, fn(): bool => $keys !== [] && $this->second->deleteMultiple($keys))[1];
     }
 
     public function delete(mixed $key): bool
@@ -135,7 +137,7 @@ final class SwitchDriver implements DriverInterface, KeyCollectorInterface, Load
         return $result;
     }
 
-    /** Empties the second driver, so that servers which have only the first can run beside these. */
+    /** @internal Empties the second driver, so that servers which have only the first can run beside these. */
     public function clearSecond(): void
     {
         // The copies must still be found by an eviction that goes by a key collector.
