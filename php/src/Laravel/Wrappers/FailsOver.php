@@ -97,7 +97,7 @@ trait FailsOver
     private function inTurn(string $name, mixed $key, Closure $inAny, Closure $load): mixed
     {
         $work = static fn(): mixed => $inAny($load);
-        $turns = new Repository(new Store(['prefix' => 'preheat-failover:']));
+        $turns = new Repository(new Store(['prefix' => 'preheat-failover:1:']));
         // With a TTL of zero, each caller runs the work itself, and all but the first find the value.
         return $this->has($key) ? $work() : $turns->remember($name, 0, $work);
     }
