@@ -7,6 +7,7 @@ $tutorial = new Tutorial($folder);
 $package = dirname(__DIR__, 2) . '/php/vendor/autoload.php';
 $tutorial->write('vendor/autoload.php', <<<PHP
     <?php
+    getenv('PREHEAT_FRAMEWORKS') && require getenv('PREHEAT_FRAMEWORKS');
     require_once '{$package}';
     spl_autoload_register(fn(\$class) => str_starts_with(\$class, 'App\\\\') && require '{$folder}/src' . strtr(substr(\$class, 3), '\\\\', '/') . '.php');
     PHP);
