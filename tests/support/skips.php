@@ -37,6 +37,14 @@ function needsEmbeddedPhp(): void
     }
 }
 
+function needsThreads(): void
+{
+    if (!PHP_ZTS) {
+        skip('this PHP is not thread-safe (ZTS)');
+    }
+    needsEmbeddedPhp();
+}
+
 function needsSwoole(): void
 {
     if (!extension_loaded('swoole')) {
