@@ -8,6 +8,7 @@ mod platform;
 mod prefetch;
 mod process;
 pub mod readiness;
+mod robust_list;
 pub mod socket;
 pub mod stack;
 mod stderr;

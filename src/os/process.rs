@@ -10,6 +10,8 @@ use parking_lot::Mutex;
 use rand::rngs::SmallRng;
 use rand::{RngCore, SeedableRng};
 
+use super::robust_list;
+
 static FORKS: AtomicU32 = AtomicU32::new(0);
 
 /// Changes in a forked child. Far cheaper to read than the process id.
@@ -18,7 +20,7 @@ pub fn fork_count() -> u32 {
     FORKS.load(Ordering::Relaxed)
 }
 
-/// Installs the fork counter and the exit handler. Call it before any state depends on either.
+/// Installs the fork handlers and the exit handler. Call it before any state depends on them.
 pub(crate) fn watch_process() {
     extern "C" fn forked() {
         FORKS.fetch_add(1, Ordering::Relaxed);
@@ -31,6 +33,9 @@ pub(crate) fn watch_process() {
     WATCHING.call_once(|| unsafe {
         libc::pthread_atfork(None, None, Some(forked));
         libc::atexit(exiting);
+        if cfg!(target_env = "musl") {
+            robust_list::empty_in_children();
+        }
     });
 }
 

@@ -63,6 +63,21 @@ fn a_repair_stays_due_until_it_is_finished() {
 }
 
 #[test]
+fn a_death_frees_what_was_held_across_a_fork() {
+    let [for_life, briefly, of_child] = [(); 3].map(|()| mutex());
+    Child::fork(|| {
+        std::mem::forget(for_life.lock(|| ()));
+        let guard = briefly.lock(|| ());
+        Child::fork(|| std::mem::forget(of_child.lock(|| ()))).join();
+        drop(guard);
+        let _guard = briefly.lock(|| ());
+        raise(libc::SIGKILL);
+    })
+    .expect_killed();
+    assert!([for_life, briefly, of_child].into_iter().all(needs_repair));
+}
+
+#[test]
 fn a_panic_counts_as_a_death() {
     let mutex = mutex();
     let outcome = catch_unwind(AssertUnwindSafe(|| {
