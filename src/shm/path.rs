@@ -57,6 +57,11 @@ fn open(path: &Path, may_create: bool) -> io::Result<File> {
         .mode(0o600)
         .custom_flags(libc::O_NOFOLLOW)
         .open(path)
+        .map_err(|cause| match cause.raw_os_error() {
+            // The C libraries' own texts speak of a loop.
+            Some(libc::ELOOP) if path.is_symlink() => io::Error::other("it is a symbolic link"),
+            _ => cause,
+        })
 }
 
 /// That is `path` itself where no other can be shared: its folder is closed to us, or it is mounted by itself.
