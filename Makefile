@@ -67,7 +67,7 @@ fuzz: build
 
 # An autoloader that Composer has written is left as it is.
 autoload:
-	@test -d php/vendor/composer || install -D -m 644 scripts/autoload.php php/vendor/autoload.php
+	@test -d php/vendor/composer || { mkdir -p php/vendor && cp scripts/autoload.php php/vendor; }
 
 mago:
 	@$(HAS_MAGO) || { \

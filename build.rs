@@ -16,6 +16,10 @@ fn main() {
     println!("cargo:rustc-env=PREHEAT_FINGERPRINT={fingerprint}");
     // PHP unloads extensions at shutdown, while a helper thread may still be inside a connect.
     println!("cargo:rustc-cdylib-link-arg=-Wl,-z,nodelete");
+    if setting("env").is_ok_and(|name| name == "musl") {
+        // Panics need an unwinder. Rust would take it from libgcc_s, which Alpine installs only on request.
+        println!("cargo:rustc-link-lib=static:-bundle,+whole-archive=gcc_eh");
+    }
     if std::env::var_os("CARGO_FEATURE_PHP").is_some() {
         compile_against_php(&[
             "src/ext/codec/serializer_lock.c",

@@ -4,6 +4,10 @@
 // The two public modules are for examples/hit_ratio.rs.
 #![cfg_attr(not(feature = "php"), allow(dead_code, unused_imports))]
 
+// Cargo would only warn, and build no library.
+#[cfg(all(feature = "php", target_feature = "crt-static"))]
+compile_error!("PHP cannot load a static C library: add `-C target-feature=-crt-static` to RUSTFLAGS");
+
 mod cache;
 pub mod clock;
 mod coherence;

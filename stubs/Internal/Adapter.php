@@ -31,9 +31,6 @@ final class Adapter
         ?callable $defer = null,
     ): void {}
 
-    /** Lets the running loader ask for its own key. That inner load has no lease, and stores nothing. */
-    public static function allowReentry(): void {}
-
     /**
      * Cache::add(), with tags.
      *

@@ -3,7 +3,7 @@ Every PHP block of the README and docs/ runs, and gives what it says
 --FILE--
 <?php
 $root = dirname(__DIR__, 2);
-$all = glob("$root/{README,php/README,docs/*,docs/*/*}.md", GLOB_BRACE);
+$all = ["$root/README.md", "$root/php/README.md", ...glob("$root/docs/*.md"), ...glob("$root/docs/*/*.md")];
 // migrating.md needs phpredis, and tutorial.md a shell, so they have tests of their own.
 $pages = getenv('PAGE') ? ["$root/" . getenv('PAGE')] : array_diff($all, ["$root/docs/migrating.md", "$root/docs/tutorial.md"]);
 $blocks = 0;

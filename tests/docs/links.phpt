@@ -15,7 +15,8 @@ function anchors(string $page): array
 }
 
 $count = 0;
-foreach (glob(dirname(__DIR__, 2) . '/{README,docs/*,examples/*/README}.md', GLOB_BRACE) as $page) {
+$root = dirname(__DIR__, 2);
+foreach (["$root/README.md", ...glob("$root/docs/*.md"), ...glob("$root/examples/*/README.md")] as $page) {
     preg_match_all('/\]\((?!\w+:)([^)#]*)#?([^)]*)\)/', prose($page), $links, PREG_SET_ORDER);
     foreach ($links as [, $path, $anchor]) {
         $target = $path === '' ? $page : dirname($page) . "/$path";

@@ -37,12 +37,11 @@ function needsEmbeddedPhp(): void
     }
 }
 
-function needsThreads(): void
+function needsMusl(): void
 {
-    if (!PHP_ZTS) {
-        skip('this PHP is not thread-safe (ZTS)');
+    if (!preg_match('~/(ld-musl-|libc\.so$)~m', file_get_contents('/proc/self/maps'))) {
+        skip("this PHP's C library is not musl");
     }
-    needsEmbeddedPhp();
 }
 
 function needsSwoole(): void

@@ -41,6 +41,28 @@ final class InstallationTest extends TestCase
         $this->runOn($this->staged());
     }
 
+    public function testFromAnArchiveMadeWithBusyBoxAlone(): void
+    {
+        $this->site->shell(<<<'SH'
+            mkdir bin preheat
+            for tool in $(busybox --list); do ln -s "$(command -v busybox)" "bin/$tool"; done
+            for tool in php php-config strip zip getconf; do ln -sf "$(command -v $tool)" bin; done
+            PATH=$PWD/bin
+            sh "$CHECKOUT/scripts/install-packages" build package
+            sh "$CHECKOUT/scripts/package" "$1" built
+            tar -xzf built/*.tar.gz -C preheat --strip-components=1
+            DESTDIR=$PWD/root sh preheat/install-extension preheat/preheat.so
+            unzip -p built/*.zip preheat.so | cmp - "$2"
+            SH, $this->site->library, $this->staged());
+        $this->site->load($this->staged());
+
+        $version = $this->site->shell(
+            'php -r "$1"',
+            'require "preheat/php/vendor/autoload.php"; echo phpversion("preheat");',
+        );
+        self::assertSame(Extension::VERSION, $version);
+    }
+
     public function testFromTheArchiveForPie(): void
     {
         $archive = $this->package('zip');
