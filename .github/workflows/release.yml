@@ -29,6 +29,12 @@ jobs:
           - php:8.3-fpm-bookworm
           - php:8.4-fpm-bookworm
           - php:8.5-fpm-bookworm
+          # Thread-safe, for FrankenPHP and Apache's threaded MPMs.
+          - php:8.2-zts-bookworm
+          - php:8.3-zts-bookworm
+          - php:8.4-zts-bookworm
+          - php:8.5-zts-bookworm
+          # For musl.
           - php:8.2-fpm-alpine
           - php:8.3-fpm-alpine
           - php:8.4-fpm-alpine

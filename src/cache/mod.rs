@@ -70,7 +70,7 @@ pub use fast_path::Scratch;
 pub use hit::Hit;
 pub use inspect::Inspection;
 pub use key::{Key, check_name};
-pub use lease::{Context, Loaded, Loader, Outcome, Tags, abort_abandoned};
+pub use lease::{Context, Loaded, Loader, Outcome, Tags, abort_abandoned, allow_reentry};
 pub use levels::Levels;
 pub use pattern::Pattern;
 pub use policy::{Conventions, HotLife, LoadOptions, Policy};

@@ -132,6 +132,7 @@ impl Cache {
         if missing.is_empty() {
             return Ok(());
         }
+        self.load_reentered(keys, &mut missing, options, caller)?;
         let mut waiter = Waiter::new(self, options);
         while let Some(first) = missing.first().map(|first| first.index) {
             let (seen, context) = (waiter.changes_of(keys[first]), caller.context());
@@ -176,6 +177,26 @@ impl Cache {
             }
         }
         Ok(())
+    }
+
+    /// Takes out and loads the keys that a reentrant outer load has leased. That one stores its own values.
+    #[inline(never)]
+    fn load_reentered(
+        &self,
+        keys: &[&Key],
+        missing: &mut Vec<MissingKey>,
+        options: &LoadOptions,
+        caller: &mut impl Caller,
+    ) -> Result<()> {
+        let context = caller.context();
+        let reentered =
+            missing.extract_if(.., |key| lease::is_reentry(&self.levels, keys[key.index], context));
+        let indices: Vec<usize> = reentered.map(|key| key.index).collect();
+        if indices.is_empty() {
+            return Ok(());
+        }
+        let leases = self.without_leases(indices.iter().map(|&index| keys[index]), options);
+        self.load_leased(keys, &indices, leases, caller)
     }
 
     fn lease_request<'a>(

@@ -9,7 +9,7 @@ use super::zend::{self, Arg, Callable, Class, methods};
 use crate::clock::Millis;
 use crate::error::{Error, Result};
 use crate::remote::Credentials;
-use crate::remote::credentials::{self, Provided};
+use crate::remote::credentials::{self, Ask, Provided};
 
 pub static CLASS: Class<()> = Class::new("Credentials");
 
@@ -43,7 +43,7 @@ fn provide(call: &args::provide) -> Result<()> {
         return Err(call.name().value_error("must not be empty"));
     }
     let closure = call.callback().map(Arg::closure)?.map(ManuallyDrop::new);
-    credentials::set_provider(ask);
+    credentials::set_provider(find);
     let replaced = REGISTERED.with_borrow_mut(|all| {
         let replaced = all.iter().position(|it| it.name == name).map(|position| all.remove(position));
         all.extend(closure.map(|closure| Registration { name, closure, refresh }));
@@ -57,13 +57,16 @@ fn release(registration: Registration) -> Result<()> {
     zend::guarded(|| drop(ManuallyDrop::into_inner(registration.closure)))
 }
 
-fn ask(name: &str) -> Result<Option<Provided>> {
-    let found = REGISTERED.with_borrow(|all| {
+fn find(name: &str) -> Option<Ask> {
+    let (closure, refresh) = REGISTERED.with_borrow(|all| {
         let registration = all.iter().find(|it| it.name == name.as_bytes() && zend::can_call());
         registration.map(|it| (it.closure.shallow_clone(), it.refresh))
-    });
-    let Some((closure, refresh)) = found else { return Ok(None) };
-    let returned = match Callable::new(&closure).expect("it is a closure").call(&[]) {
+    })?;
+    Some(Box::new(move || ask(&closure, refresh)))
+}
+
+fn ask(closure: &Zval, refresh: Millis) -> Result<Provided> {
+    let returned = match Callable::new(closure).expect("it is a closure").call(&[]) {
         Err(Error::Thrown) => {
             // Its message may quote a token.
             let thrown = zend::take_exception().ok_or(Error::Thrown)?;
@@ -72,7 +75,7 @@ fn ask(name: &str) -> Result<Option<Provided>> {
         returned => returned?,
     };
     let unusable = || Error::Refused("must return a password or [user, password], none of them empty".into());
-    Ok(Some(Provided { credentials: credentials_in(&returned).ok_or_else(unusable)?, refresh }))
+    Ok(Provided { credentials: credentials_in(&returned).ok_or_else(unusable)?, refresh })
 }
 
 fn credentials_in(returned: &Zval) -> Option<Credentials> {

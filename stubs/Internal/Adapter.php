@@ -31,6 +31,9 @@ final class Adapter
         ?callable $defer = null,
     ): void {}
 
+    /** Lets the running loader ask for its own key. That inner load has no lease, and stores nothing. */
+    public static function allowReentry(): void {}
+
     /**
      * Cache::add(), with tags.
      *

@@ -13,6 +13,9 @@ require __DIR__ . '/shop.inc';
         same('value', $service->{$outer}($id, fn() => $service->{$inner}($id, fn() => 'value')));
         same(['value', 'value'], [$service->cacheable($id, $never), $service->remember($id, $never)]);
     }
+    $cache = $container->get(Preheat\Cache::class);
+    $outer = fn() => $cache->remember('item:4', null, fn() => 'inner') . ' and outer';
+    same(['inner and outer', 'inner and outer'], [$service->cacheable(4, $outer), $service->cacheable(4, $never)]);
     throws(Preheat\RecursionException::class, fn() => $service->remember(3, fn() => $service->remember(3, $never)));
 });
 echo "ok\n";

@@ -37,6 +37,14 @@ function needsEmbeddedPhp(): void
     }
 }
 
+function needsThreads(): void
+{
+    if (!PHP_ZTS) {
+        skip('this PHP is not thread-safe (ZTS)');
+    }
+    needsEmbeddedPhp();
+}
+
 function needsMusl(): void
 {
     if (!preg_match('~/(ld-musl-|libc\.so$)~m', file_get_contents('/proc/self/maps'))) {

@@ -9,7 +9,6 @@ use Hyperf\Context\Context;
 use Hyperf\Di\Aop\AbstractAspect;
 use Hyperf\Di\Aop\ProceedingJoinPoint;
 use Preheat\Cache;
-use Preheat\RecursionException;
 use Preheat\TimeoutException;
 use ValueError;
 
@@ -71,9 +70,6 @@ final class RememberAspect extends AbstractAspect
         } catch (TimeoutException $timeout) {
             // #[Cacheable] would have run the method. Storing is left to the caller with the lease.
             return $isStarted ? throw $timeout : $proceedingJoinPoint->process();
-        } catch (RecursionException $recursion) {
-            // The caller may be a #[Cacheable] method with the same key, which stores its own result.
-            return !$isStarted && SingleLoad::holds($key) ? $proceedingJoinPoint->process() : throw $recursion;
         }
     }
 }

@@ -8,6 +8,7 @@ use Closure;
 use Hyperf\Cache\Driver\DriverInterface;
 use Hyperf\Engine\Coroutine;
 use Preheat\Entry;
+use Preheat\Internal\Adapter;
 use Preheat\RecursionException;
 use Preheat\TimeoutException;
 use ValueError;
@@ -23,8 +24,8 @@ final class SingleLoad
     /** Each nested load takes kilobytes of a coroutine's small C stack. */
     private const DEEPEST = 16;
 
-    /** @var array<int, list<string>> By coroutine, the keys of its nested loads, in all groups. */
-    private static array $nested = [];
+    /** @var array<int, int> By coroutine, how many of its loads are nested. */
+    private array $depths = [];
     /** @var array<string|int, int> By key, the coroutine that runs its method under the lease. */
     private array $loaders = [];
     /** @var array<string|int, true> The keys that their own method has set, which ended its lease. */
@@ -36,16 +37,10 @@ final class SingleLoad
         private readonly UncachedKeys $uncached,
     ) {}
 
-    /** Whether this coroutine is inside a cached method that holds the lease of a key of this name. */
-    public static function holds(string $key): bool
-    {
-        return in_array($key, self::$nested[(int) Coroutine::id()] ?? [], true);
-    }
-
     /** @see LoadsOnce::load() */
     public function load(string $key, int $ttl, Closure $method, Closure $isKept): mixed
     {
-        $isShallow = !isset(self::$nested[(int) Coroutine::id()][self::DEEPEST - 1]);
+        $isShallow = ($this->depths[(int) Coroutine::id()] ?? 0) < self::DEEPEST;
         $takesLease = $isShallow && !$this->uncached->isKnownHere($key) && !$this->isInsideLoad($key);
         $answer = $takesLease ? $this->loadWithLease($key, $ttl, $method, $isKept) : [];
         return $answer === [] ? $this->loadWithoutLease($key, $ttl, $method, $isKept) : $answer[0];
@@ -66,6 +61,8 @@ final class SingleLoad
         $answer = null;
         $loader = function (string $_, Entry $entry) use ($key, $ttl, $method, $isKept, &$answer): mixed {
             $answer = [];
+            // On Hyperf's own driver, the method could remember its own key.
+            Adapter::allowReentry();
             if ($this->uncached->isKnown($key) || !$this->run($key, $ttl, $method, $isKept, $answer)) {
                 $entry->skip();
                 return null;
@@ -90,16 +87,15 @@ final class SingleLoad
     private function run(string $key, int $ttl, Closure $method, Closure $isKept, array &$answer): bool
     {
         $this->loaders[$key] = $id = (int) Coroutine::id();
-        self::$nested[$id][] = $key;
+        $this->depths[$id] = ($this->depths[$id] ?? 0) + 1;
         $isStored = false;
         try {
             $result = $method();
             [$isStored, $isSelfSet] = [$isKept($result), isset($this->selfSet[$key])];
         } finally {
             unset($this->loaders[$key], $this->selfSet[$key]);
-            array_pop(self::$nested[$id]);
-            if (self::$nested[$id] === []) {
-                unset(self::$nested[$id]);
+            if (--$this->depths[$id] === 0) {
+                unset($this->depths[$id]);
             }
             $isStored || $this->uncached->announce($key);
         }

@@ -77,6 +77,7 @@ impl Drop for OpenLeases {
 struct Holder {
     set: Arc<LeaseSet>,
     context: Context,
+    is_reentrant: bool,
 }
 
 thread_local!(static HOLDERS: RefCell<Vec<Holder>> = const { RefCell::new(Vec::new()) });
@@ -90,7 +91,7 @@ impl LeaseSet {
     /// Fails, though registered, if `context`'s loads are now nested too deep.
     pub fn register(self: &Arc<Self>, context: Context) -> Result<()> {
         HOLDERS.with_borrow_mut(|holders| {
-            holders.push(Holder { set: Arc::clone(self), context });
+            holders.push(Holder { set: Arc::clone(self), context, is_reentrant: false });
             if holders.iter().filter(|holder| holder.context == context).count() > MOST_NESTED_LOADS {
                 let problem = format!("Loaders are nested more than {MOST_NESTED_LOADS} levels deep");
                 return Err(Error::Recursion(problem));
@@ -150,6 +151,21 @@ pub fn blocked_holder(levels: &Levels, key: &Key, asking: Context) -> Option<Con
         let mut contexts = holders.iter().rev().filter(is_blocked).map(|holder| holder.context);
         contexts.clone().find(|context| *context == asking).or(contexts.next())
     })
+}
+
+/// Lets the innermost loader of `context` ask for its own keys, as code may that never knew it had a lease.
+pub fn allow_reentry(context: Context) {
+    HOLDERS.with_borrow_mut(|holders| {
+        if let Some(innermost) = holders.iter_mut().rfind(|holder| holder.context == context) {
+            innermost.is_reentrant = true;
+        }
+    });
+}
+
+/// Whether `asking` is inside a load of the key which has allowed that.
+pub fn is_reentry(levels: &Levels, key: &Key, asking: Context) -> bool {
+    let is_loading = |holder: &&Holder| holder.context == asking && holder.set.covers(levels, key);
+    HOLDERS.with_borrow(|holders| holders.iter().rfind(is_loading).is_some_and(|holder| holder.is_reentrant))
 }
 
 /// At the end of a request: releases the leases of loaders that never returned.

@@ -11,8 +11,8 @@ mod wait;
 
 pub(super) use commit::Commit;
 pub use commit::Outcome;
-pub(super) use held::blocked_holder;
-pub use held::{Context, abort_abandoned};
+pub use held::{Context, abort_abandoned, allow_reentry};
+pub(super) use held::{blocked_holder, is_reentry};
 pub(super) use load::Leases;
 pub use load::{Loaded, Loader, Tags};
 pub(super) use wait::Waiter;
@@ -25,7 +25,7 @@ use super::entry::{self, Header};
 use super::hit::Source;
 use super::levels::StoreRole;
 use super::store::{Each, LeaseReply, LeaseRequest, LeaseTerms, RawEntry};
-use super::{Cache, Hit, LoadOptions};
+use super::{Cache, Hit, Key, LoadOptions};
 use crate::clock::{self, Millis};
 use crate::error::{Error, Result};
 use crate::metrics::Counter;
@@ -99,6 +99,28 @@ impl Cache {
         let leases =
             Leases::new(self, options, OpenLeases::new(Arc::clone(&self.levels), terms.owner, leases));
         Ok((resolved.into_iter().collect::<Result<_>>()?, leases))
+    }
+
+    /// For a load that nobody waits for, and whose values are not kept.
+    pub(super) fn without_leases<'a, 'k>(
+        &'a self,
+        keys: impl Iterator<Item = &'k Key>,
+        options: &'a LoadOptions,
+    ) -> Leases<'a> {
+        let owner = entry::random_token();
+        let unleased = |key: &Key| Lease {
+            key: key.clone(),
+            generation: owner,
+            store: None,
+            max_life: None,
+            old_tags: Vec::new(),
+            old_fresh_left: 0,
+        };
+        Leases::new(
+            self,
+            options,
+            OpenLeases::new(Arc::clone(&self.levels), owner, keys.map(unleased).collect()),
+        )
     }
 
     /// Also returns how long the fallback store may keep the value.

@@ -1,8 +1,9 @@
 //! `Preheat\Internal\Adapter`: what a framework's store needs of a cache beyond its public methods.
 
 use super::state::{self, DEFER_SLOT};
-use crate::cache::{Conventions, LoadOptions};
+use crate::cache::{self, Conventions, LoadOptions};
 use crate::error::Result;
+use crate::ext::context;
 use crate::ext::zend::{self, Arg, Class, methods};
 
 pub static CLASS: Class<()> = Class::new("Internal\\Adapter");
@@ -15,6 +16,7 @@ methods! {
         keepsOldValue: bool = false,
         defer: ?callable = null,
     ) -> void => configure;
+    #[static] allowReentry() -> void => allow_reentry;
     #[static] add(cache: Cache, key: string, value: mixed, ttl: ?float = null, tags: array = []) -> bool => add;
     #[static] increment(cache: Cache, key: string, by: int, ttl: ?float = null, tags: array = []) -> int => increment;
     #[static] remove(cache: Cache, key: string) -> bool => remove;
@@ -29,6 +31,11 @@ fn configure(call: &args::configure) -> Result<()> {
     });
     let defer = call.defer().map(Arg::closure)?.unwrap_or_default();
     zend::set_slot(call.cache().object(&state::CLASS)?, DEFER_SLOT, defer);
+    Ok(())
+}
+
+fn allow_reentry(_: &args::allowReentry) -> Result<()> {
+    cache::allow_reentry(context::current());
     Ok(())
 }
 

@@ -35,7 +35,7 @@ impl State {
         }
         let key = self.decoded_key(name);
         // No closure: one that is not inlined costs a tenth of a hit.
-        let form = if let Some(images) = self.images
+        let form = if let Some(images) = &self.images
             && let Some(form) = images.read(key, self.watch, out)
         {
             Some(form)
@@ -69,7 +69,8 @@ impl State {
             return Ok(None);
         }
         let (key, mut out) = (self.metadata_key(name), Zval::new());
-        if let Some(holds) = self.images.and_then(|images| images.read_confirmable(key, self.watch, &mut out))
+        if let Some(holds) =
+            self.images.as_ref().and_then(|images| images.read_confirmable(key, self.watch, &mut out))
         {
             return Ok(read()?.filter(|_| holds(self.watch)).map(|found| (out, found)));
         }
@@ -90,7 +91,7 @@ impl State {
 
     #[inline(always)]
     fn offer(&self, key: HashedKey, decoded: &Decoded, validator: Validator) {
-        if !self.images.is_some_and(|images| images.offer(key, self.watch, decoded, &validator)) {
+        if !self.images.as_ref().is_some_and(|images| images.offer(key, self.watch, decoded, &validator)) {
             self.copies.offer(key, decoded, validator);
         }
     }

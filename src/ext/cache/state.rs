@@ -24,7 +24,7 @@ pub struct State {
     pub definitions: Definitions,
     pub(super) codec: Codec,
     pub(super) copies: Copies,
-    pub(super) images: Option<&'static ImageReader>,
+    pub(super) images: Option<Rc<ImageReader>>,
     /// Tells this address, prefix and codec from others among the copies and the images.
     pub(super) scope: u64,
     pub(super) watch: Option<&'static Watch>,

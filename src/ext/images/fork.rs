@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::sync::Once;
 
-use super::reader::READER;
+use super::reader::ImageReader;
 
 // The child says on this pipe that it has pins of its own.
 thread_local!(static PIPE: Cell<Option<(PipeReader, PipeWriter)>> = const { Cell::new(None) });
@@ -18,7 +18,7 @@ pub fn watch() {
 }
 
 extern "C" fn before() {
-    if READER.get().is_some_and(|ours| ours.reader.borrow().has_pins()) {
+    if ImageReader::existing().is_some_and(|ours| ours.reader.borrow().has_pins()) {
         PIPE.set(io::pipe().ok());
     }
 }
@@ -32,7 +32,7 @@ extern "C" fn in_parent() {
 }
 
 extern "C" fn in_child() {
-    let Some(ours) = READER.get() else { return };
+    let Some(ours) = ImageReader::existing() else { return };
     let pipe = PIPE.take();
     ours.reader.borrow_mut().repin_after_fork();
     pipe.map(|(_from_child, mut to_parent)| to_parent.write_all(&[0]));

@@ -1,7 +1,8 @@
 //! Reading an image into a PHP value, and making one of a value that was just decoded.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{OnceCell, RefCell};
 use std::mem::ManuallyDrop;
+use std::rc::Rc;
 use std::slice;
 
 use ext_php_rs::types::Zval;
@@ -13,8 +14,8 @@ use crate::coherence::Watch;
 use crate::ext::codec::{Decoded, Form};
 use crate::ext::copies::OfferThrottle;
 use crate::ext::host::Host;
-use crate::ext::settings;
 use crate::ext::zend::layout::share;
+use crate::ext::{settings, zend};
 use crate::shm::images::{Images, PinningReader};
 use crate::shm::{HashedKey, Segment};
 
@@ -34,25 +35,31 @@ pub struct ImageReader {
     throttle: OfferThrottle,
 }
 
-thread_local!(pub(super) static READER: Cell<Option<&'static ImageReader>> = const { Cell::new(None) });
+thread_local!(static READER: OnceCell<Rc<ImageReader>> = const { OnceCell::new() });
 
 /// Call it before any PHP code runs.
 pub fn request_started() {
     // SAFETY: all that the last request held has gone with it.
-    READER.get().inspect(|ours| unsafe { ours.reader.borrow_mut().release() });
+    ImageReader::existing().inspect(|ours| unsafe { ours.reader.borrow_mut().release() });
 }
 
 impl ImageReader {
-    pub fn get(host: &Host) -> Option<&'static Self> {
-        READER.get().or_else(|| {
+    pub fn get(host: &Host) -> Option<Rc<Self>> {
+        Self::existing().or_else(|| {
             let images = *host.images.as_ref()?.as_ref().ok()?;
             // Any string could then be a script's name, as `freeze` treats absolute paths. A pool can set it.
             (settings::flag("opcache.use_cwd") != Some(false)).then_some(())?;
+            // It hands immutable values to other threads by pointer, and they have no pins on them.
+            (!zend::has_class("parallel\\Runtime")).then_some(())?;
             let (segment, reader) = (host.segment, PinningReader::new(images).into());
             let ours = Self { images, segment, reader, throttle: OfferThrottle::default() };
-            READER.set(Some(Box::leak(Box::new(ours))));
-            READER.get()
+            Some(READER.with(|known| Rc::clone(known.get_or_init(|| Rc::new(ours)))))
         })
+    }
+
+    /// A thread that is ending has none any more.
+    pub(super) fn existing() -> Option<Rc<Self>> {
+        READER.try_with(|known| known.get().cloned()).ok()?
     }
 
     /// Puts the image of `key` in `out`, which holds nothing to release, if its entry is still valid.

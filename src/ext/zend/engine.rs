@@ -105,6 +105,11 @@ pub(super) fn find_class(name: &str) -> *mut zend_class_entry {
     }
 }
 
+/// No autoloader runs.
+pub fn has_class(name: &str) -> bool {
+    !find_class(name).is_null()
+}
+
 /// A method of a built-in class. No autoloader runs.
 pub(super) fn find_method(class: &str, name: &str) -> Option<*mut zend_function> {
     // SAFETY: a class's table holds pointers to functions.

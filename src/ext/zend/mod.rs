@@ -26,8 +26,8 @@ pub use argument::{Arg, kind};
 pub use call::Call;
 pub use class::{Class, forget_classes, push_to_slot, set_slot, slot};
 pub use engine::{
-    can_call, exception_pending, fiber_id, guarded, is_exiting, server_api, take_exception, throw_object,
-    unless_thrown,
+    can_call, exception_pending, fiber_id, guarded, has_class, is_exiting, server_api, take_exception,
+    throw_object, unless_thrown,
 };
 pub use enumeration::Enumeration;
 pub use invoke::{Callable, for_each, for_each_key, keys_of};

@@ -1,7 +1,7 @@
 //! When the application's callback is asked for credentials. Only a PHP thread can ask.
 
 use std::cell::Cell;
-use std::time::{Duration, Instant};
+use std::thread::{self, ThreadId};
 
 use parking_lot::Mutex;
 
@@ -16,7 +16,6 @@ use crate::{log, wait};
 const PAUSE: Millis = 1_000;
 /// A fatal error can end a call without a trace.
 const LONGEST_CALL: Millis = 30_000;
-const POLL: Duration = Duration::from_millis(2);
 
 pub struct Provided {
     pub credentials: Credentials,
@@ -24,9 +23,11 @@ pub struct Provided {
     pub refresh: Millis,
 }
 
-/// Calls the callback of this name. `None` if there is none, or PHP cannot run just now.
-/// [`Error::Refused`] says how it failed.
-type Provider = fn(&str) -> Result<Option<Provided>>;
+/// Calls a callback. [`Error::Refused`] says how it failed.
+pub type Ask = Box<dyn FnOnce() -> Result<Provided>>;
+
+/// Finds this thread's callback of a name. `None` if it has none, or PHP cannot run just now.
+type Provider = fn(&str) -> Option<Ask>;
 
 thread_local! {
     static PROVIDER: Cell<Option<Provider>> = const { Cell::new(None) };
@@ -46,10 +47,23 @@ pub struct Callback {
 struct Schedule {
     refresh_at: Millis,
     not_before: Millis,
-    /// Whether a call is under way, and in which coroutine.
-    caller: Option<Option<i64>>,
+    /// The thread and the coroutine in which a call is under way.
+    caller: Option<(ThreadId, Option<i64>)>,
     failure: Option<String>,
-    was_unavailable: bool,
+}
+
+impl Schedule {
+    fn is_due(&self, is_refused: bool) -> bool {
+        let now = clock::now();
+        now >= self.not_before && (is_refused || now >= self.refresh_at)
+    }
+
+    /// Whether a call is under way that can go on while the asker waits.
+    fn is_called_elsewhere(&self) -> bool {
+        self.caller.is_some_and(|(thread, coroutine)| {
+            thread != thread::current().id() || (wait::in_coroutine() && coroutine != wait::coroutine_id())
+        })
+    }
 }
 
 impl Callback {
@@ -57,57 +71,55 @@ impl Callback {
         Self { name, schedule: PerProcess::new() }
     }
 
-    /// Whether this thread can expect an answer, now that the last one is refused.
+    /// Whether this thread can expect an answer, now that it has none or the last one is refused.
     pub fn may_answer(&self) -> bool {
-        let was_unavailable = || std::mem::take(&mut self.schedule.get().lock().was_unavailable);
-        PROVIDER.get().is_some() && !was_unavailable() && (self.is_due(true) || self.is_called_elsewhere())
+        self.find().is_some() && {
+            let schedule = self.schedule.get().lock();
+            schedule.is_due(true) || schedule.is_called_elsewhere()
+        }
     }
 
     pub fn is_due(&self, is_refused: bool) -> bool {
-        let (schedule, now) = (self.schedule.get().lock(), clock::now());
-        now >= schedule.not_before && (is_refused || now >= schedule.refresh_at)
+        self.schedule.get().lock().is_due(is_refused)
     }
 
-    /// `None` if it gave nothing. An error means that the request is ending.
-    pub fn call(&self, is_refused: bool) -> Result<Option<Credentials>> {
-        let Some(provider) = PROVIDER.get() else { return Ok(None) };
+    /// `keep` gets the answer before others learn that the call has ended. An error means that the
+    /// request is ending.
+    pub fn call_if_due(&self, is_refused: bool, keep: impl FnOnce(Credentials)) -> Result<()> {
+        let Some(ask) = self.find() else { return Ok(()) };
         let mut schedule = self.schedule.get().lock();
+        if !schedule.is_due(is_refused) {
+            return Ok(());
+        }
+        schedule.caller = Some((thread::current().id(), wait::coroutine_id()));
         // This also keeps a callback that uses the address from calling itself.
-        (schedule.caller, schedule.not_before) = (Some(wait::coroutine_id()), clock::now() + LONGEST_CALL);
+        schedule.not_before = clock::now() + LONGEST_CALL;
         drop(schedule);
 
-        let outcome = provider(&self.name).and_then(|provided| provided.map(within_limit).transpose());
+        let outcome = ask().and_then(within_limit).map(|Provided { credentials, refresh }| {
+            keep(credentials);
+            refresh
+        });
 
         let (mut schedule, now) = (self.schedule.get().lock(), clock::now());
         (schedule.caller, schedule.not_before, schedule.failure) = (None, 0, None);
-        schedule.was_unavailable = matches!(outcome, Ok(None));
         match outcome {
-            Ok(Some(Provided { credentials, refresh })) => {
+            Ok(refresh) => {
                 schedule.refresh_at = now.saturating_add(refresh);
                 schedule.not_before = if is_refused { now + PAUSE } else { 0 };
-                Ok(Some(credentials))
             }
             Err(Error::Refused(cause)) => {
                 let failure = self.describe(&cause);
                 log::warn("credentials", || failure.clone());
                 (schedule.failure, schedule.not_before) = (Some(failure), now + PAUSE);
-                Ok(None)
             }
-            other => other.map(|_| None),
-        }
-    }
-
-    /// Waits while another coroutine's call is under way.
-    pub fn await_call(&self, deadline: Instant) -> Result<()> {
-        while wait::in_coroutine() && self.is_called_elsewhere() && Instant::now() < deadline {
-            wait::sleep(POLL)?;
+            Err(error) => return Err(error),
         }
         Ok(())
     }
 
-    fn is_called_elsewhere(&self) -> bool {
-        let caller = self.schedule.get().lock().caller;
-        caller.is_some_and(|caller| caller != wait::coroutine_id())
+    fn find(&self) -> Option<Ask> {
+        PROVIDER.get()?(&self.name)
     }
 
     /// Why there are no credentials.

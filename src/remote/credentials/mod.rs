@@ -10,7 +10,7 @@ mod host;
 mod login;
 mod source;
 
-pub use callback::{Provided, set_provider};
+pub use callback::{Ask, Provided, set_provider};
 pub(super) use files::read_files;
 pub(super) use login::Login;
 pub(super) use source::CredentialSource;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 use std::{mem, ptr};
 
 use parking_lot::{Mutex, RwLock};
@@ -11,11 +11,13 @@ use parking_lot::{Mutex, RwLock};
 use super::callback::Callback;
 use super::host::HostLogins;
 use super::login::Login;
-use crate::clock;
 use crate::error::{Error, Result};
 use crate::os::PerProcess;
 use crate::remote::{Address, Credentials};
 use crate::shm::Segment;
+use crate::{clock, wait};
+
+const POLL: Duration = Duration::from_millis(2);
 
 /// The sources whose callback is due, until a PHP thread comes by.
 static REQUESTED: PerProcess<Mutex<Vec<&'static CredentialSource>>> = PerProcess::new();
@@ -84,7 +86,7 @@ impl CredentialSource {
 
     /// Has the callback run when the current or the next method of this process ends, if it is due.
     pub fn request_refresh(&'static self) {
-        if self.due_callback().is_some() {
+        if self.callback.as_ref().is_some_and(|callback| callback.is_due(self.is_refused())) {
             let mut requested = REQUESTED.get().lock();
             if !requested.iter().any(|&source| ptr::eq(source, self)) {
                 requested.push(self);
@@ -96,8 +98,12 @@ impl CredentialSource {
     /// What a new connection logs in with. On a PHP thread this may run the callback.
     pub fn login(&'static self, deadline: Instant) -> Result<Arc<Login>> {
         if let Some(callback) = &self.callback {
-            callback.await_call(deadline)?;
             self.refresh()?;
+            // Another thread or coroutine may be in the callback.
+            while !self.is_usable() && callback.may_answer() && Instant::now() < deadline {
+                wait::sleep(POLL)?;
+                self.refresh()?;
+            }
             self.request_refresh();
         }
         let own = self.own();
@@ -119,8 +125,14 @@ impl CredentialSource {
         }
         self.host.record_refusal(login);
         self.request_refresh();
-        let is_replaced = self.own().is_some_and(|own| !own.is_refused());
-        is_replaced || self.callback.as_ref().is_some_and(Callback::may_answer) || self.borrowed().is_some()
+        // In this order, so that a call which ends meanwhile is seen by one or the other.
+        self.callback.as_ref().is_some_and(Callback::may_answer)
+            || self.is_usable()
+            || self.borrowed().is_some()
+    }
+
+    fn is_usable(&self) -> bool {
+        self.own().is_some_and(|own| !own.is_refused())
     }
 
     fn own(&self) -> Option<Arc<Login>> {
@@ -138,17 +150,12 @@ impl CredentialSource {
         may_borrow.then(|| self.host.newest()).flatten()
     }
 
-    fn due_callback(&self) -> Option<&Callback> {
-        self.callback.as_ref().filter(|callback| callback.is_due(self.is_refused()))
-    }
-
     fn refresh(&self) -> Result<()> {
-        let Some(callback) = self.due_callback() else { return Ok(()) };
-        if let Some(Credentials { user, password }) = callback.call(self.is_refused())? {
+        let Some(callback) = &self.callback else { return Ok(()) };
+        callback.call_if_due(self.is_refused(), |Credentials { user, password }| {
             // This process may have no need to connect, while another's helper thread has.
             self.host
                 .offer(&self.replace(Credentials { user: user.or_else(|| self.user.clone()), password }));
-        }
-        Ok(())
+        })
     }
 }

@@ -22,7 +22,7 @@ use crate::remote::{Address, Endpoint, Options, registry};
 use crate::shm::Segment;
 use crate::{log, wait};
 
-/// For each process. Only threads and coroutines ever need more than one.
+/// For the coroutines of a process. A thread blocks on one connection, so threads are their own limit.
 const MOST_IDLE: usize = 16;
 /// With the host's credentials, with the callback's, and without `INFO`.
 const MOST_REDIALS: usize = 3;
@@ -180,7 +180,8 @@ impl Node {
 
     pub(super) fn put_idle(self, connection: Connection) {
         let mut pool = self.0.pool.get().lock();
-        if pool.idle.len() < MOST_IDLE && connection.generation == pool.generation {
+        let has_room = pool.idle.len() < MOST_IDLE || wait::coroutine_id().is_none();
+        if has_room && connection.generation == pool.generation {
             pool.idle.push(connection);
         }
     }

@@ -7,8 +7,9 @@ final class EmbeddedPhp
 {
     public static function library(): ?string
     {
-        $library = PHP_PREFIX . '/lib/libphp' . PHP_MAJOR_VERSION . '.' . PHP_MINOR_VERSION . '.so';
-        return is_file($library) ? $library : null;
+        $names = ['libphp' . PHP_MAJOR_VERSION . '.' . PHP_MINOR_VERSION . '.so', 'libphp.so'];
+        $paths = array_map(static fn(string $name): string => PHP_PREFIX . "/lib/{$name}", $names);
+        return current(array_filter($paths, is_file(...))) ?: null;
     }
 
     /**
@@ -18,19 +19,28 @@ final class EmbeddedPhp
      */
     public static function start(string $serverApi, string $ini, array $scripts, int $threadStack = 0): Process
     {
-        $program = scratch('embedded-php');
+        $command = [self::program('embedded-php'), $serverApi, (string) $threadStack, ...$scripts];
+        return new Process($command, ['PHPRC' => $ini]);
+    }
+
+    /** Compiles the C file of that name in this folder, and returns the program's path. */
+    public static function program(string $name): string
+    {
+        $program = scratch($name);
         if (!is_file($program)) {
             $includes = explode(' ', trim(Process::run(['php-config', '--includes'])));
+            $linking = [self::library(), '-Wl,-rpath,' . dirname(self::library())];
             Process::run([
                 'cc',
                 ...$includes,
+                '-D_GNU_SOURCE',
                 '-pthread',
                 '-o',
                 $program,
-                __DIR__ . '/embedded-php.c',
-                self::library(),
+                __DIR__ . "/{$name}.c",
+                ...$linking,
             ]);
         }
-        return new Process([$program, $serverApi, (string) $threadStack, ...$scripts], ['PHPRC' => $ini]);
+        return $program;
     }
 }
