@@ -143,32 +143,49 @@ impl State {
         &self,
         name: &ZendStr,
         payload: &[u8],
-        mut validator: Option<Validator>,
+        validator: Option<Validator>,
     ) -> Result<Option<Zval>> {
-        // Keeping a value walks it again, so that happens on the stack that had room to parse it.
-        let decoded = StackRoom::walk(
-            #[inline(always)]
-            |room| self.parse_and_keep(name, payload, &mut validator, room),
-        )?;
-        decoded.map_or(Ok(None), |decoded| self.codec.finish(decoded))
+        // Not `StackRoom::walk`, whose moves of the result cost a tenth of a hit.
+        let room = StackRoom::new();
+        match self.codec.parse(payload, &room)? {
+            Some(decoded) => self.keep_and_finish(name, decoded, validator),
+            None => self.decode_if_deep(name, payload, validator, &room),
+        }
     }
 
-    #[inline(always)]
-    fn parse_and_keep(
+    /// Keeping a value walks it again, so that is done on the spare stack too.
+    #[cold]
+    #[inline(never)]
+    fn decode_if_deep(
         &self,
         name: &ZendStr,
         payload: &[u8],
-        validator: &mut Option<Validator>,
+        validator: Option<Validator>,
         room: &StackRoom,
-    ) -> Result<Option<Decoded>> {
-        let Some(decoded) = self.codec.parse(payload, room)? else { return Ok(None) };
-        if let Some(validator) = validator.take().filter(|_| decoded.form != Form::Objects) {
+    ) -> Result<Option<Zval>> {
+        if !room.has_refused() {
+            return Ok(None);
+        }
+        room.walk_again(|room| {
+            let decoded = self.codec.parse(payload, room)?;
+            decoded.map_or(Ok(None), |decoded| self.keep_and_finish(name, decoded, validator))
+        })
+    }
+
+    #[inline(always)]
+    fn keep_and_finish(
+        &self,
+        name: &ZendStr,
+        decoded: Decoded,
+        validator: Option<Validator>,
+    ) -> Result<Option<Zval>> {
+        if let Some(validator) = validator.filter(|_| decoded.form != Form::Objects) {
             let key = self.decoded_key(name);
             if self.decodes.replace(self.decodes.get() + 1) % DECODES_PER_SAMPLE == DECODES_PER_SAMPLE - 1 {
                 host()?.segment.prefer_huge_page(validator.version_stamp_address());
             }
             self.offer(key, &decoded, validator);
         }
-        Ok(Some(decoded))
+        self.codec.finish(decoded)
     }
 }

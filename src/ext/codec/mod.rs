@@ -131,9 +131,7 @@ impl Codec {
     #[inline]
     pub fn finish(&self, decoded: Decoded) -> Result<Option<Zval>> {
         match (decoded.form, self) {
-            (Form::Plan, Self::Native { allowed, .. }) => {
-                StackRoom::walk(|room| plan::build(&decoded.value, allowed, room))
-            }
+            (Form::Plan, Self::Native { allowed, .. }) => plan::build(&decoded.value, allowed),
             _ => Ok(Some(decoded.value)),
         }
     }

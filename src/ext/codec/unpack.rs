@@ -38,8 +38,8 @@ pub fn unpack(bytes: &[u8], levels: usize, room: &StackRoom) -> Option<Zval> {
             whole: bytes,
             keys,
             unchecked_items: MOST_UNCHECKED_ITEMS,
-            depth: 0,
-            levels,
+            levels: StackRoom::SHALLOW,
+            deep_levels: levels - StackRoom::SHALLOW,
             room,
             alarm: MemoryAlarm::get(),
         };
@@ -55,9 +55,10 @@ struct Unpacker<'a> {
     keys: &'a Keys,
     /// How many more items may be given room.
     unchecked_items: usize,
-    /// How many arrays are open, and may be.
-    depth: usize,
+    /// How many more arrays may be opened inside one another.
     levels: usize,
+    /// How many may be added to those, if the stack has room.
+    deep_levels: usize,
     room: &'a StackRoom,
     alarm: MemoryAlarm,
 }
@@ -75,7 +76,7 @@ impl<'a> Unpacker<'a> {
                 Token::Float(number) => (value.dval, u1.type_info) = (number, ffi::IS_DOUBLE),
                 Token::String(bytes) if !self.alarm.allows(bytes.len()) => return None,
                 Token::String(bytes) => (value.str_, u1.type_info) = new_string(bytes),
-                Token::List(0) | Token::Map(0) if self.depth < self.levels => set_empty_array(place),
+                Token::List(0) | Token::Map(0) if self.levels > 0 => set_empty_array(place),
                 Token::List(items) => return self.list(input, items, place),
                 Token::Map(items) => return self.map(input, items, place),
             }
@@ -83,11 +84,32 @@ impl<'a> Unpacker<'a> {
         Some(input)
     }
 
-    /// Puts a new array in `place`, one level down.
+    /// For an array that is met with no level left. `read` is [`Self::list`] or [`Self::map`].
+    #[cold]
+    #[inline(never)]
+    unsafe fn go_deeper(
+        &mut self,
+        input: Input<'a>,
+        items: usize,
+        place: *mut Zval,
+        read: unsafe fn(&mut Self, Input<'a>, usize, *mut Zval) -> Option<Input<'a>>,
+    ) -> Option<Input<'a>> {
+        (self.deep_levels > 0 && self.room.is_ample()).then_some(())?;
+        self.levels = std::mem::take(&mut self.deep_levels);
+        // SAFETY: the caller's place is writable, and holds null.
+        unsafe {
+            if items > 0 {
+                return read(self, input, items, place);
+            }
+            set_empty_array(place);
+        }
+        Some(input)
+    }
+
+    /// Puts a new array in `place`, one level down. A level must be left.
     #[inline(always)]
     unsafe fn open(&mut self, items: usize, place_size: usize, place: *mut Zval) -> Option<*mut zend_array> {
-        self.depth += 1;
-        self.room.allows(self.depth, self.levels).then_some(())?;
+        self.levels -= 1;
         self.unchecked_items = match self.unchecked_items.checked_sub(items) {
             Some(left) => left,
             None => Input(self.whole).is_whole().then_some(usize::MAX)?,
@@ -106,6 +128,9 @@ impl<'a> Unpacker<'a> {
     unsafe fn list(&mut self, mut input: Input<'a>, items: usize, place: *mut Zval) -> Option<Input<'a>> {
         // SAFETY: the array is ours alone, and has room for `items`.
         unsafe {
+            if self.levels == 0 {
+                return self.go_deeper(input, items, place, Self::list);
+            }
             let array = self.open(items, size_of::<Zval>(), place)?;
             zend_hash_real_init_packed(array);
             let values = (*array).__bindgen_anon_1.arPacked;
@@ -117,7 +142,7 @@ impl<'a> Unpacker<'a> {
                 input = self.value(input, item).filter(|_| !self.alarm.is_raised())?;
             }
         }
-        self.depth -= 1;
+        self.levels += 1;
         Some(input)
     }
 
@@ -125,6 +150,9 @@ impl<'a> Unpacker<'a> {
     unsafe fn map(&mut self, mut input: Input<'a>, items: usize, place: *mut Zval) -> Option<Input<'a>> {
         // SAFETY: the array is ours alone, and has room for `items`.
         unsafe {
+            if self.levels == 0 {
+                return self.go_deeper(input, items, place, Self::map);
+            }
             let array = self.open(items, size_of::<ffi::Bucket>(), place)?;
             zend_hash_real_init_mixed(array);
             let slot = self.keys.shapes.slot(items, input.0);
@@ -140,7 +168,7 @@ impl<'a> Unpacker<'a> {
                 }
             }
         }
-        self.depth -= 1;
+        self.levels += 1;
         Some(input)
     }
 

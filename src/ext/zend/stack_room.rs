@@ -8,8 +8,6 @@ use std::cell::Cell;
 use super::stack::{bytes_left, on_spare_stack};
 use crate::error::{Error, Result};
 
-/// So many levels of a read take about 16 KiB, and few values have more.
-const SHALLOW: usize = 32;
 /// The hungriest walk is PHP's serializer, at some 410 KiB for the deepest value. The rest is for its hooks.
 const AMPLE_BYTES: usize = 768 << 10;
 
@@ -26,28 +24,38 @@ enum Room {
 pub struct StackRoom(Cell<Room>);
 
 impl StackRoom {
+    /// So many levels of a read take about 16 KiB, and few values have more.
+    pub const SHALLOW: usize = 32;
+
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self(Cell::new(Room::Unknown))
+    }
+
     /// Runs `attempt`, which must give up when it is refused room, and have changed nothing by then.
     #[inline(always)]
     pub fn walk<R>(mut attempt: impl FnMut(&Self) -> Result<R>) -> Result<R> {
-        let room = Self(Cell::new(Room::Unknown));
-        let outcome = attempt(&room);
-        if room.has_refused() { room.walk_again(outcome, attempt) } else { outcome }
+        let room = Self::new();
+        match attempt(&room) {
+            Ok(_) | Err(Error::Invalid(_)) if room.has_refused() => room.walk_again(attempt),
+            outcome => outcome,
+        }
     }
 
+    /// The second half of [`Self::walk`], for when room has been refused.
     #[cold]
     #[inline(never)]
-    fn walk_again<R>(&self, first: Result<R>, mut attempt: impl FnMut(&Self) -> Result<R>) -> Result<R> {
-        match first {
-            _ if self.0.get() == Room::Fatal => Err(Error::Fatal),
-            Err(Error::Fatal | Error::Thrown) => first,
+    pub fn walk_again<R>(&self, attempt: impl FnOnce(&Self) -> Result<R>) -> Result<R> {
+        match self.0.get() {
+            Room::Fatal => Err(Error::Fatal),
             _ => on_spare_stack(|| attempt(&Self(Cell::new(Room::Ample)))),
         }
     }
 
-    /// Whether the walk may go this many levels down. Each is also checked against `most`.
+    /// Whether the walk may go this many levels down. `most` is its own limit, which is not shallow.
     #[inline(always)]
     pub fn allows(&self, depth: usize, most: usize) -> bool {
-        depth <= SHALLOW || (depth <= most && self.is_ample())
+        depth <= Self::SHALLOW || (depth <= most && self.is_ample())
     }
 
     /// Whether there is room for any value.

@@ -35,7 +35,13 @@ const DESTRUCTOR_CALLED: u32 = 1 << 8;
 const MOST_COPIED_ITEMS: usize = MOST_BYTES / 2;
 
 /// `None` if a class is refused, missing or changed, or a hook throws. The caller keeps `plan` alive.
-pub fn build(plan: &Zval, allowed: &AllowedClasses, room: &StackRoom) -> Result<Option<Zval>> {
+#[inline(never)]
+pub fn build(plan: &Zval, allowed: &AllowedClasses) -> Result<Option<Zval>> {
+    StackRoom::walk(|room| build_in(plan, allowed, room))
+}
+
+#[inline(always)]
+fn build_in(plan: &Zval, allowed: &AllowedClasses, room: &StackRoom) -> Result<Option<Zval>> {
     let View::Array(plan) = view(plan) else { return Ok(None) };
     let Storage::Packed([constants @ .., code]) = storage(plan) else { return Ok(None) };
     let View::String(code) = view(code) else { return Ok(None) };
