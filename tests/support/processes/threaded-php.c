@@ -35,6 +35,8 @@ static void *run_thread(void *argument)
 {
 	struct place *place = argument;
 	ts_resource(0);
+	/* PHP 8.2 leaves what it knows of the locale uninitialised in a new thread. */
+	zend_update_current_locale();
 	do {
 		serve(place);
 	} while (++place->served < requests && place->served % requests_per_thread != 0);
