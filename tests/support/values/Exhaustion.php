@@ -75,9 +75,9 @@ final class Exhaustion
         $keys = $this->keys();
         $load = static fn(): never => throw new AssertionError('The loader ran');
         register_shutdown_function(static function () use ($cache): void {
-            $error = error_get_last();
             // What the failed read had built may still be allocated.
             ini_set('memory_limit', '1G');
+            $error = error_get_last();
             same(Samples::row(1), $cache->get('small'));
             echo "\nShut down after: ", $error['message'] ?? 'no error';
         });
