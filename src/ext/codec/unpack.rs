@@ -94,7 +94,7 @@ impl<'a> Unpacker<'a> {
         place: *mut Zval,
         read: unsafe fn(&mut Self, Input<'a>, usize, *mut Zval) -> Option<Input<'a>>,
     ) -> Option<Input<'a>> {
-        (self.deep_levels > 0 && self.room.is_ample()).then_some(())?;
+        (self.deep_levels > 0 && self.room.allows_deep()).then_some(())?;
         self.levels = std::mem::take(&mut self.deep_levels);
         // SAFETY: the caller's place is writable, and holds null.
         unsafe {

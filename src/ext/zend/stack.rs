@@ -92,8 +92,13 @@ pub fn forget_stacks() {
 }
 
 /// The bytes left of the running stack, if its bounds are known.
-pub(super) fn bytes_left() -> Result<Option<usize>> {
+///
+/// Inside `guarded`, our own `zend_try` hides the one that marks a coroutine's top, so such a stack counts as full.
+pub(super) fn bytes_left(may_be_guarded: bool) -> Result<Option<usize>> {
     let (id, position) = (running_stack(), stack::position());
+    if may_be_guarded && known_bounds_around(position).is_none() && coroutines::stack_size()?.is_some() {
+        return Ok(Some(0));
+    }
     let outermost = OUTERMOST.with_borrow(|all| all.get(&id).copied());
     let bounds = bounds_around(position, outermost.unwrap_or_else(|| Outermost::at(position)))?;
     Ok(bounds.contains(&position).then(|| position - bounds.start))
@@ -149,15 +154,19 @@ fn nested_too_deep(bounds: Range<usize>) -> Error {
     Error::Recursion(format!("Loaders or other callbacks are nested too deep for a stack of {size} KiB"))
 }
 
+/// Those of a spare stack, or of one that the engine keeps track of.
+fn known_bounds_around(position: usize) -> Option<Range<usize>> {
+    spare_around(position).or_else(|| {
+        let mut known = [0; 2];
+        // SAFETY: it writes at most two addresses.
+        unsafe { preheat_engine_stack(known.as_mut_ptr()) };
+        Some(known[0]..known[1]).filter(|bounds| bounds.contains(&position))
+    })
+}
+
 fn bounds_around(position: usize, outermost: Outermost) -> Result<Range<usize>> {
-    if let Some(bounds) = spare_around(position) {
+    if let Some(bounds) = known_bounds_around(position) {
         return Ok(bounds);
-    }
-    let mut known = [0; 2];
-    // SAFETY: it writes at most two addresses.
-    unsafe { preheat_engine_stack(known.as_mut_ptr()) };
-    if (known[0]..known[1]).contains(&position) {
-        return Ok(known[0]..known[1]);
     }
     let Some(size) = coroutines::stack_size()? else { return Ok(stack::of_thread()) };
     // A runtime tells the size of a stack, but not its place.

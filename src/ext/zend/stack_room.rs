@@ -55,15 +55,25 @@ impl StackRoom {
     /// Whether the walk may go this many levels down. `most` is its own limit, which is not shallow.
     #[inline(always)]
     pub fn allows(&self, depth: usize, most: usize) -> bool {
-        depth <= Self::SHALLOW || (depth <= most && self.is_ample())
+        depth <= Self::SHALLOW || (depth <= most && self.allows_deep())
     }
 
-    /// Whether there is room for any value.
+    /// Whether a walk that has begun may go past [`Self::SHALLOW`].
+    #[inline(always)]
+    pub fn allows_deep(&self) -> bool {
+        self.measure(true)
+    }
+
+    /// Whether there is room for any value. Ask outside `guarded`.
+    pub fn is_ample(&self) -> bool {
+        self.measure(false)
+    }
+
     #[cold]
     #[inline(never)]
-    pub fn is_ample(&self) -> bool {
+    fn measure(&self, may_be_guarded: bool) -> bool {
         if self.0.get() == Room::Unknown {
-            self.0.set(match bytes_left() {
+            self.0.set(match bytes_left(may_be_guarded) {
                 Ok(Some(..AMPLE_BYTES)) => Room::Short,
                 Ok(_) => Room::Ample,
                 Err(_) => Room::Fatal,
