@@ -25,8 +25,10 @@ int getaddrinfo(const char *name, const char *service, const struct addrinfo *hi
     return fields == 1 ? next(ip, service, hints, found) : EAI_AGAIN;
 }
 
-// PHP loads extensions with RTLD_DEEPBIND, which would hide the function above from them.
+// With glibc, PHP loads extensions with RTLD_DEEPBIND, which would hide the function above from them.
+#ifdef RTLD_DEEPBIND
 void *dlopen(const char *path, int flags) {
     typeof(&dlopen) next = dlsym(RTLD_NEXT, "dlopen");
     return next(path, flags & ~RTLD_DEEPBIND);
 }
+#endif
