@@ -19,6 +19,8 @@ fn main() {
     if setting("env").is_ok_and(|name| name == "musl") {
         // Panics need an unwinder. Rust would take it from libgcc_s, which Alpine installs only on request.
         println!("cargo:rustc-link-lib=static:-bundle,+whole-archive=gcc_eh");
+        let mut build = cc::Build::new();
+        build.file("src/os/compare.c").link_lib_modifier("+whole-archive").compile("preheat_compare");
     }
     if std::env::var_os("CARGO_FEATURE_PHP").is_some() {
         compile_against_php(&[

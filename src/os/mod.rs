@@ -1,6 +1,8 @@
 //! Safe wrappers for the few system calls and instructions that the standard library lacks.
 
 mod close_on_fork;
+#[cfg(test)]
+mod compare;
 pub mod futex;
 mod interned;
 #[cfg(test)]
