@@ -7,6 +7,7 @@ declare(strict_types=1);
 //     scripts/with-extension target/release/libpreheat.so tests/compatibility/record.php NAME
 
 require __DIR__ . '/../support/bootstrap.php';
+require __DIR__ . '/../frameworks/laravel.inc';
 require __DIR__ . '/package.inc';
 
 $release = new Release($argv[1] ?? '');

@@ -57,6 +57,16 @@ foreach (Release::all() as $release) {
     same(Reservation::Reserved, $campaign->reserve('order-2', 'bob', ['tea' => 6]));
     same(Reservation::SoldOut, $campaign->reserve('order-3', 'eve', ['tea' => 1]));
 }
+
+foreach (Release::with('refunds.redis') as $release) {
+    $stock = new Stock($release->redis('refunds')->dsn(), 'tea time');
+    same([OrderState::Refunded, false], [$stock->order('refunded')['state'], $stock->confirm('refunded')]);
+    equal($release->facts('refunds')['heldUntil'], $stock->order('extended')['heldUntil']);
+    same(true, $stock->withdraw(['tea' => 3, 'pot' => 1], 'breakage'));
+    equal([['tea' => 7, 'pot' => 0], ['pot' => 1]], [$stock->remaining(), $stock->shortfall()]);
+    $stock->release('extended');
+    equal([['tea' => 7, 'pot' => 1], []], [$stock->remaining(), $stock->shortfall()]);
+}
 echo "ok\n";
 ?>
 --EXPECT--

@@ -26,6 +26,13 @@ foreach (Release::all() as $release) {
         $near(3 * $old + 4 * $new, $tracker->score('about'));
     }
 }
+
+foreach (Release::with('hot.snapshot') as $release) {
+    $tracker = HotTracker::frequency($dsn = RedisServer::start()->dsn(), 'pages', window: Recorder::LONG);
+    same(3, (new Preheat\Snapshot(new Preheat\Cache($dsn), $release->path('hot.snapshot'), $tracker))->load()['hotKeys']);
+    same(['home', "café\0"], $tracker->hotKeys());
+    between(4999, 5001, $tracker->score('home'));
+}
 echo "ok\n";
 ?>
 --EXPECT--

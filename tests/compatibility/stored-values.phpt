@@ -4,7 +4,8 @@ Values of every kind that a release stored come back whole, through every level
 <?php
 use Preheat\Cache;
 
-same([], array_diff(str_split('nimMpP'), (new Release('0526970'))->facts('kinds')), 'the kinds with no fixture');
+$kinds = array_merge(...array_map(fn($release) => array_values($release->facts('kinds')), Release::all()));
+same([], array_diff(str_split('nimMoOpP'), $kinds), 'the kinds with no fixture');
 
 foreach (Release::all() as $release) {
     $dsn = $release->redis('values')->dsn();

@@ -55,6 +55,10 @@ final class KeptValues
             ],
             'spl' => [new ArrayObject(['a' => 1]), SplFixedArray::fromArray([1, 'two']), $queue, $storage, $first],
             'many-objects' => array_map(static fn(int $id): KeptOrder => new KeptOrder($id), range(1, 30)),
+            'large-object' => (object) [
+                'rows' => array_map(self::row(...), range(1, 40)),
+                'text' => str_repeat('Tea. ', 999),
+            ],
         ];
     }
 

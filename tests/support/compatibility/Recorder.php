@@ -52,8 +52,11 @@ final class Recorder
             $this->trackers(...),
             $this->guards(...),
             $this->sales(...),
+            $this->refunds(...),
             $this->queue(...),
             $this->warming(...),
+            $this->earnings(...),
+            $this->frameworks(...),
             $this->hosts(...),
             $this->invalidation(...),
         ];
@@ -136,6 +139,9 @@ final class Recorder
             $tracker->record('about', 3);
             $tracker->flush();
         }
+        $cache = new Cache($this->dsn, local: false, tracker: $trackers[0]);
+        $cache->set('home', 'page', INF);
+        (new Snapshot($cache, $this->release->path('hot.snapshot')))->save();
         $this->facts['trackers'] = ['recordedAt' => time()];
         $this->save('trackers');
     }
@@ -185,6 +191,20 @@ final class Recorder
         // The last call, so that the hold is overdue but still stored.
         $stock->reserve('overdue', 'joe', ['tea' => 4], holdFor: 0.01);
         $this->save('sales');
+    }
+
+    private function refunds(): void
+    {
+        $stock = new Stock($this->dsn, 'tea time');
+        $stock->load(['tea' => 10, 'pot' => 2], self::LONG);
+        $stock->reserve('refunded', 'ann', ['tea' => 2]);
+        $stock->confirm('refunded');
+        $stock->refund('refunded');
+        $stock->reserve('extended', 'bob', ['pot' => 2], holdFor: 60);
+        $this->facts['refunds'] = ['heldUntil' => time() + intdiv(self::LONG, 2)];
+        $stock->extend('extended', $this->facts['refunds']['heldUntil']);
+        $stock->withdraw(['tea' => 3, 'pot' => 1], 'breakage');
+        $this->save('refunds');
     }
 
     private function queue(): void
@@ -245,6 +265,36 @@ final class Recorder
             'preheat-ready:1:' => (new Cache(null, 'preheat-ready:1:'))->getMany(['default']),
         ];
         $this->save('warming');
+    }
+
+    private function earnings(): void
+    {
+        (new Host(['preheat.publish_metrics' => 1]))->run(static function (string $dsn): void {
+            $pages = static fn(array $keys): array => array_fill_keys($keys, 'html');
+            $cache = (new Cache($dsn))->define('page_*', $pages, ttl: INF, tags: ['pages']);
+            (new Warmer($cache))->warm(['page_1', 'page_2', 'page_3'], run: 'launch');
+            $cache->get('page_1');
+            eventually(static fn(): bool => Metrics::earnings($cache)['runs'][0]['read'] === 1);
+        }, $this->dsn);
+        $this->save('earnings');
+    }
+
+    private function frameworks(): void
+    {
+        $cache = laravel([
+            'database.redis' => ['options' => ['prefix' => 'app:'], 'cache' => connection($this->redis)],
+        ])['cache'];
+        $cache->forever('order', new KeptOrder(1));
+        $cache->increment('visits', 41);
+        $cache->tags(['orders', 'user:1'])->forever('latest', 'tagged');
+        $cache->lock('import', self::LONG, 'ann')->acquire();
+        app(Illuminate\Cache\RateLimiter::class)->hit('login', 86_400);
+
+        $pool = new Preheat\Symfony\Adapter($this->dsn, prefix: 'symfony:');
+        $pool->save($pool->getItem('order')->set(new KeptOrder(2))->tag('orders'));
+        $wrapper = new Symfony\Component\Cache\Adapter\TagAwareAdapter($pool);
+        $wrapper->save($wrapper->getItem('wrapped')->set('in a wrapper')->tag('news'));
+        $this->save('frameworks');
     }
 
     private function hosts(): void

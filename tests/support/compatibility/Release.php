@@ -19,6 +19,14 @@ final class Release
         return array_map(static fn(string $folder): self => new self(basename($folder)), $folders);
     }
 
+    /** @return list<self> those that recorded a file which the first release lacks */
+    public static function with(string $file): array
+    {
+        $releases = array_filter(self::all(), static fn(self $release): bool => file_exists($release->path($file)));
+        check($releases !== [], "a release has recorded {$file}");
+        return array_values($releases);
+    }
+
     public function path(string $file): string
     {
         return self::FOLDER . "/{$this->name}/{$file}";
