@@ -307,9 +307,10 @@ final class Recorder
             Metrics::gauge('baskets', 3, ['shop' => 'north']);
             eventually(static fn(): bool => (Metrics::fleet($cache)[0]['gauges'] ?? []) !== []);
         });
-        // The recording machine's name has no place in a fixture.
+        // The recording machine's name and paths have no place in a fixture.
         [$id, $figures] = $this->redis->call('HGETALL', self::HOSTS_KEY);
         $figures = str_replace('"name":' . json_encode(gethostname()), '"name":"web-1"', $figures);
+        $figures = preg_replace('/"file":"[^"]*"/', '"file":"/dev/shm/preheat"', $figures);
         $this->redis->call('HSET', self::HOSTS_KEY, $id, $figures);
         $this->write('hosts', RedisScript::capture($this->redis, $this->redis->call('KEYS', 'preheat-hosts:*')));
     }
