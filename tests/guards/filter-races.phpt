@@ -26,7 +26,7 @@ foreach (['memory' => null, 'redis' => $redis->dsn()] as $name => $dsn) {
                 check($filter->mightContain("{$number}:{$added}"), "it has {$number}:{$added}");
             }
             $ruledOut += (int) !$filter->mightContain('absent');
-            pause(0.0002);
+            usleep(200);
         }
     };
 

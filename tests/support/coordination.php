@@ -32,7 +32,8 @@ function now(): float
 /** Sleeps at least this long. It is for letting a lifetime pass; to wait for an event, use eventually(). */
 function pause(float $seconds): void
 {
-    for ($end = now() + $seconds; ($left = $end - now()) > 0;) {
+    // preheat and Redis count in whole milliseconds, so a lifetime may end up to one late.
+    for ($end = now() + $seconds + 0.001; ($left = $end - now()) > 0;) {
         usleep((int) ceil($left * 1e6));
     }
 }

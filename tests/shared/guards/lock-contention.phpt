@@ -14,7 +14,7 @@ $work = function () use ($dsn, $name, $file, $processes) {
         $lock->run(function () use ($file) {
             $count = (int) file_get_contents($file);
             file_put_contents($file, 'half written');
-            pause(0.0005);
+            usleep(500);
             file_put_contents($file, $count + 1);
         }, INF);
         check(is_numeric($lock->runShared(fn() => file_get_contents($file), INF)), 'a reader sees whole writes');
