@@ -247,7 +247,7 @@ final class Cache
      * - `invalidations`: keys that Redis reported
      * - `gaps`, `handovers`: times that all local entries were invalidated, and that a listener passed its work on
      *   without that
-     * - `outage_serves`: values served because Redis could not be used
+     * - `outage_serves`: values served although Redis could not be asked for them, or for one of their tags
      * - `replay_depth`, `replay_overflows`: failed writes that wait for Redis, and those that found no room
      *
      * @return array<string, int|float|string|null>

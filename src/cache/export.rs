@@ -1,10 +1,7 @@
 //! Export and import of entries, for snapshots, coverage checks and sizes. They go straight to the main
 //! store, so no tracker or counter sees them.
 
-use std::collections::HashMap;
-
 use super::entry::{self, Header, Token};
-use super::hit::Source;
 use super::levels::StoreRole;
 use super::store::{Condition, Write, Written};
 use super::{Cache, Hit, Key, payload, tags};
@@ -53,13 +50,12 @@ impl Cache {
     /// Each key's entry, fresh or stale, unless a tag was invalidated. A failure of the store is an error.
     pub fn export(&self, keys: &[&Key]) -> Result<Vec<Option<Hit>>> {
         let entries = self.read_store(keys)?;
-        let names = entries.iter().flatten().flat_map(|hit| hit.tags()).map(|(name, _)| name);
-        let tokens = self.read_tokens(&tags::distinct(names))?;
-        let is_valid = |hit: &Hit| {
-            is_value(hit.payload())
-                && hit.tags().all(|(name, token)| tokens.get(name).is_some_and(|known| known.0 == token))
+        let tokens = self.stored_tokens_of(entries.iter().flatten());
+        let if_valid = |hit: Option<Hit>| match hit {
+            Some(hit) if is_value(hit.payload()) && !tokens.invalidate(&hit)? => Ok(Some(hit)),
+            _ => Ok(None),
         };
-        Ok(entries.into_iter().map(|hit| hit.filter(is_valid)).collect())
+        entries.into_iter().map(if_valid).collect()
     }
 
     /// Whether each key is fresh in the store for longer than `min_fresh`.
@@ -99,7 +95,7 @@ impl Cache {
         if trusts_tags {
             self.tokens(StoreRole::Main, &names, life).into_iter().try_for_each(|state| state.map(drop))?;
         }
-        let tokens = self.read_tokens(&names)?;
+        let tokens = self.stored_tokens(&names).complete()?;
         let current = |(name, token): (_, Token)| {
             let &(current, invalidated_at): &(Token, u64) = tokens.get(name)?;
             (current == token || (trusts_tags && invalidated_at == 0)).then_some((name, current))
@@ -124,23 +120,7 @@ impl Cache {
     }
 
     fn read_store(&self, keys: &[&Key]) -> Result<Vec<Option<Hit>>> {
-        if keys.is_empty() {
-            return Ok(Vec::new());
-        }
-        let awaiting_replay = self.levels.awaiting_replay(keys.iter().copied());
-        let replies = self.levels.main_store().read(keys, true).into_iter().enumerate();
-        let parse = |raw| Hit::parse(raw, Source::Remote, None);
-        replies
-            .map(|(index, reply)| Ok(reply?.filter(|_| awaiting_replay.check(index).is_ok()).and_then(parse)))
-            .collect()
-    }
-
-    /// The token of each tag that has one, and when it was invalidated: zero for never.
-    fn read_tokens(&self, names: &[&[u8]]) -> Result<HashMap<Vec<u8>, (Token, u64)>> {
-        let tokens = self.with_tag_keys(names, |keys| self.read_store(keys))?;
-        let read =
-            |(name, hit): (&&[u8], Option<Hit>)| Some((name.to_vec(), payload::read_token(hit?.payload())?));
-        Ok(names.iter().zip(tokens).filter_map(read).collect())
+        self.levels.read_main(keys).into_iter().collect()
     }
 }
 

@@ -22,6 +22,8 @@ pub struct Hit {
     raw: RawEntry,
     header: Header,
     pub(super) source: Source,
+    /// Redis failed to answer for one of its tags, and this host's last token of that tag was used.
+    pub(super) has_unconfirmed_tag: bool,
     /// Only for an entry that shared memory holds.
     pub(super) validator: Option<Validator>,
 }
@@ -29,7 +31,13 @@ pub struct Hit {
 impl Hit {
     #[inline]
     pub(super) fn parse(raw: RawEntry, source: Source, validator: Option<Validator>) -> Option<Self> {
-        Some(Self { header: Header::parse(raw.bytes())?, raw, source, validator })
+        Some(Self { header: Header::parse(raw.bytes())?, raw, source, has_unconfirmed_tag: false, validator })
+    }
+
+    /// Whether it may be as old as `outage_grace` allows.
+    #[inline]
+    pub(super) fn is_outage_serve(&self) -> bool {
+        self.source == Source::Outage || self.has_unconfirmed_tag
     }
 
     /// Without its mark, which means nothing outside this store.

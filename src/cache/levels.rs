@@ -11,7 +11,7 @@ use super::Key;
 use super::hit::{Hit, Source};
 use super::near_cache::NearCache;
 use super::preload_list::PreloadList;
-use super::store::{CodecKind, RedisStore, SharedStore, Store};
+use super::store::{CodecKind, Each, RedisStore, SharedStore, Store};
 use crate::clock::{self, Millis};
 use crate::coherence::Watch;
 use crate::earnings::Ledger;
@@ -165,6 +165,19 @@ impl Levels {
             });
         }
         Ok(failure)
+    }
+
+    /// Asks the main store alone, and keeps nothing. A key that awaits its replay is absent.
+    pub(super) fn read_main(&self, keys: &[&Key]) -> Each<Option<Hit>> {
+        if keys.is_empty() {
+            return Vec::new();
+        }
+        let awaiting_replay = self.awaiting_replay(keys.iter().copied());
+        let replies = self.main_store().read(keys, true).into_iter().enumerate();
+        let parse = |raw| Hit::parse(raw, Source::Remote, None);
+        replies
+            .map(|(index, reply)| Ok(reply?.filter(|_| awaiting_replay.check(index).is_ok()).and_then(parse)))
+            .collect()
     }
 
     pub(super) fn read_fallback(&self, key: &Key) -> Option<Hit> {

@@ -87,7 +87,7 @@ impl Cache {
     #[inline]
     pub fn count_hit(&self, key: &Key, hit: &Hit) {
         self.reads.count(if hit.source == Source::Remote { Read::RemoteHit } else { Read::SharedHit });
-        if hit.source == Source::Outage {
+        if hit.is_outage_serve() {
             self.reads.count(Read::OutageServe);
         }
         if payload::is_null(hit.payload()) {

@@ -292,7 +292,7 @@ impl Cache {
         if !hit.is_within(0, now) {
             self.reads.count(Read::StaleServe);
         }
-        if hit.source == Source::Outage {
+        if hit.is_outage_serve() {
             self.reads.count(Read::OutageServe);
         }
     }

@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use super::entry::{self, Token};
+use super::entry::Token;
 use super::hit::Source;
 use super::levels::StoreRole;
 use super::store::{Each, TOMBSTONE_LIFE, TagState, TokenAction};
@@ -50,7 +50,18 @@ impl Cache {
         self.with_tag_keys(tags, |keys| self.levels.store(role).tokens(keys, TokenAction::Keep(life)))
     }
 
-    /// The indices of the hits that have an invalidated tag. It also ties each hit's validator to its tags.
+    pub(super) fn stored_tokens(&self, names: &[&[u8]]) -> StoredTokens {
+        let replies = self.with_tag_keys(names, |keys| self.levels.read_main(keys));
+        let token =
+            |reply: Result<Option<Hit>>| Ok(reply?.and_then(|hit| payload::read_token(hit.payload())));
+        StoredTokens(names.iter().map(|name| name.to_vec()).zip(replies.into_iter().map(token)).collect())
+    }
+
+    pub(super) fn stored_tokens_of<'a>(&self, hits: impl IntoIterator<Item = &'a Hit>) -> StoredTokens {
+        self.stored_tokens(&distinct(hits.into_iter().flat_map(Hit::tags).map(|(name, _)| name)))
+    }
+
+    /// For reads: the indices of the hits that have an invalidated tag. It also ties each hit's validator to its tags.
     pub(super) fn find_invalidated<'a>(
         &self,
         hits: impl IntoIterator<Item = (usize, &'a mut Hit)>,
@@ -82,6 +93,8 @@ impl Cache {
             let validator = hit.validator.take();
             let validators = hit.tags().map(|(name, _)| current[name].as_ref()?.validator.as_ref());
             hit.validator = validator.and_then(|validator| validator.with_tags(validators));
+            let has_unconfirmed_tag = hit.tags().any(|(name, _)| is_from_outage(&current[name]));
+            hit.has_unconfirmed_tag = has_unconfirmed_tag;
             !hit.tags().all(|(name, token)| {
                 token_of(&current[name]) == Some(token)
                     || (hit.source == Source::Outage && self.matches_in_outage(name, token, &current[name]))
@@ -95,14 +108,17 @@ impl Cache {
     #[cold]
     fn matches_in_outage(&self, name: &[u8], token: Token, fetched: &Option<Hit>) -> bool {
         let key = self.tag_key(name);
-        let redis_failed = fetched.as_ref().is_some_and(|fetched| fetched.source == Source::Outage);
         token_of(&self.levels.read_fallback(&key)) == Some(token)
-            || (redis_failed && token_of(&self.levels.read_last_known(&key)) == Some(token))
+            || (is_from_outage(fetched) && token_of(&self.levels.read_last_known(&key)) == Some(token))
     }
 }
 
 fn token_of(hit: &Option<Hit>) -> Option<Token> {
     payload::read_token(hit.as_ref()?.payload()).map(|(token, _)| token)
+}
+
+fn is_from_outage(hit: &Option<Hit>) -> bool {
+    hit.as_ref().is_some_and(|hit| hit.source == Source::Outage)
 }
 
 /// The tags in order, each once.
@@ -113,15 +129,37 @@ pub fn distinct<T: Ord>(tags: impl IntoIterator<Item = T>) -> Vec<T> {
     tags
 }
 
-/// The tokens to store with the values of one load.
+/// What the main store says of some tags: each one's token, and when it was invalidated, or zero for never.
+///
+/// Writes and warming go by these. This host's copies may lag, and a token that cannot be read is not a
+/// missing one: taking it for that would restart a counter.
+pub(super) struct StoredTokens(HashMap<Vec<u8>, Result<Option<(Token, u64)>>>);
+
+impl StoredTokens {
+    /// An error if any of the hit's tags could not be read.
+    pub fn invalidate(&self, hit: &Hit) -> Result<bool> {
+        hit.tags().try_fold(false, |is_invalidated, (name, token)| {
+            Ok(self.0[name].clone()?.is_none_or(|(stored, _)| stored != token) || is_invalidated)
+        })
+    }
+
+    /// The tags that have a token, if all could be read.
+    pub fn complete(self) -> Result<HashMap<Vec<u8>, (Token, u64)>> {
+        self.0.into_iter().filter_map(|(name, token)| Some(token.transpose()?.map(|it| (name, it)))).collect()
+    }
+}
+
+/// The tokens to store with the values of one load, or why they could not be read.
 #[derive(Default)]
-pub(super) struct TagTokens(HashMap<Vec<u8>, Token>);
+pub(super) struct TagTokens(HashMap<Vec<u8>, Result<Token>>);
+
+/// Each of an entry's tags with its token.
+type EntryTags<'a> = Vec<(&'a [u8], Token)>;
 
 impl TagTokens {
-    /// For the tags that are known before the load. One that cannot be read gets a token that matches none.
+    /// For the tags that are known before the load.
     pub fn before_load(cache: &Cache, role: StoreRole, tags: &[Vec<u8>], life: Millis) -> Self {
-        let token =
-            |state: Result<TagState>| state.map_or_else(|_| entry::random_token(), |state| state.token);
+        let token = |state: Result<TagState>| state.map(|state| state.token);
         Self(tags.iter().cloned().zip(cache.tokens(role, tags, life).into_iter().map(token)).collect())
     }
 
@@ -144,20 +182,30 @@ impl TagTokens {
             let is_remembered = elapsed / 1000 < TOMBSTONE_LIFE;
             let mut uncertain = Vec::new();
             for (name, state) in tags.into_iter().zip(states) {
-                let Ok(TagState { token, since_invalidation }) = state else { continue };
-                match self.0.get(name) {
-                    Some(before) if *before != token => {}
-                    None if since_invalidation <= elapsed || !is_remembered => uncertain.push(name),
-                    _ => drop(unchanged.insert(name.to_vec(), token)),
-                }
+                let token = match (self.0.get(name).cloned().transpose(), state) {
+                    (Err(failure), _) | (_, Err(failure)) => Err(failure),
+                    (Ok(Some(before)), Ok(state)) if before != state.token => continue,
+                    (Ok(None), Ok(state)) if state.since_invalidation <= elapsed || !is_remembered => {
+                        uncertain.push(name);
+                        continue;
+                    }
+                    (_, Ok(state)) => Ok(state.token),
+                };
+                unchanged.insert(name.to_vec(), token);
             }
             tags = uncertain;
         }
         Self(unchanged)
     }
 
+    /// Why one of them could not be read.
+    pub fn failure<'a>(&self, mut tags: impl Iterator<Item = &'a Vec<u8>>) -> Option<Error> {
+        tags.find_map(|name| self.0.get(name)?.as_ref().err()).cloned()
+    }
+
     /// `None` if any of them has been invalidated.
-    pub fn of<'a>(&self, tags: &'a [Vec<u8>]) -> Option<Vec<(&'a [u8], Token)>> {
-        tags.iter().map(|name| Some((&name[..], *self.0.get(name)?))).collect()
+    pub fn of<'a>(&self, tags: &'a [Vec<u8>]) -> Result<Option<EntryTags<'a>>> {
+        let token = |name: &'a Vec<u8>| self.0.get(name).cloned().map(|token| Ok((&name[..], token?)));
+        tags.iter().map(|name| token(name).transpose()).collect()
     }
 }

@@ -116,11 +116,22 @@ impl Cache {
                 break;
             }
             batch.run_commit(|| ());
-            let invalidated = self.find_invalidated(tagged.iter_mut().map(|(_, hit)| hit).enumerate())?;
-            let invalidated = invalidated.into_iter().map(|at| &tagged[at]);
-            pending = invalidated.map(|(index, hit)| (*index, hit.fingerprint().to_vec())).collect();
-            // The loader is not called again after a failure, so the invalidated entries fail with it.
-            if let Some(failure) = batch.failure().cloned() {
+            let tokens = self.stored_tokens_of(tagged.iter().map(|(_, hit)| hit));
+            pending.clear();
+            for (index, hit) in tagged {
+                match tokens.invalidate(&hit) {
+                    Ok(true) => pending.push((index, hit.fingerprint().to_vec())),
+                    Ok(false) => {}
+                    Err(error) => {
+                        batch.results[index].outcome = Outcome::Failed(self.levels.tolerate(error)?)
+                    }
+                }
+            }
+            // The loader is not called again after it has failed, so the invalidated entries fail with it.
+            let is_of_loader =
+                |outcome: &&Outcome| matches!(outcome, Outcome::Failed(it) if !it.is_backend_failure());
+            let failure = batch.results.iter().map(|result| &result.outcome).find(is_of_loader).cloned();
+            if let Some(failure) = failure {
                 batch.set_outcome(pending.drain(..).map(|(index, _)| index), &failure);
             }
             if pending.is_empty() {
@@ -138,7 +149,7 @@ impl Cache {
         loader: &mut impl Loader,
         results: &mut [Warmed],
     ) -> Result<Commit> {
-        let loaded = leases.load(loader, granted)?;
+        let loaded = leases.load_storable(loader, granted)?;
         for (&index, loaded) in granted.iter().zip(&loaded) {
             results[index].is_null = payload::is_null(&loaded.payload);
         }

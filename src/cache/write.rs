@@ -53,7 +53,7 @@ impl Cache {
         let old = results[0].clone();
         self.finish_writes(&[key], results)?;
         let Ok(Written::Replaced(old)) = old else { return Ok(false) };
-        Ok(!self.check_entry_tags(old)?.is_invalidated)
+        self.or_false(self.check_entry_tags(old).map(|check| !check.is_invalidated))
     }
 
     /// Like `delete`, but an entry with tags leaves them behind for its reload, with tokens that match none.
@@ -126,8 +126,8 @@ impl Cache {
         let mut attempt = || loop {
             self.levels.awaiting_replay([key]).check(0)?;
             let Some(raw) = store.read(&[key], true).remove(0)? else { return Ok(false) };
-            let Some(mut hit) = Hit::parse(raw.clone(), Source::Remote, None) else { return Ok(false) };
-            let is_invalidated = !self.find_invalidated([(0, &mut hit)])?.is_empty();
+            let Some(hit) = Hit::parse(raw.clone(), Source::Remote, None) else { return Ok(false) };
+            let is_invalidated = self.stored_tokens_of([&hit]).invalidate(&hit)?;
             let now = clock::now();
             if is_invalidated || !hit.is_within(self.stale_allowance(), now) {
                 return Ok(false);
@@ -258,7 +258,7 @@ impl Cache {
     fn check_entry_tags(&self, raw: RawEntry) -> Result<TagCheck> {
         let fingerprint = entry::fingerprint(raw.bytes()).to_vec();
         let is_invalidated = match Hit::parse(raw, Source::Remote, None) {
-            Some(mut hit) => !self.find_invalidated([(0, &mut hit)])?.is_empty(),
+            Some(hit) => self.stored_tokens_of([&hit]).invalidate(&hit)?,
             None => true,
         };
         Ok(TagCheck { fingerprint, is_invalidated })

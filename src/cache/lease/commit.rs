@@ -67,6 +67,11 @@ impl Commit {
         let values: Vec<usize> =
             entries.iter().flatten().filter_map(|new| new.gain.and(Some(new.index))).collect();
         let (set, levels) = (&leases.set, &leases.set.levels);
+        for outcome in &outcomes {
+            if let Outcome::Failed(error) = outcome {
+                levels.tolerate(error.clone())?;
+            }
+        }
         let mut needs_release = vec![true; set.leases.len()];
         for (role, entries) in StoreRole::BOTH.into_iter().zip(entries).filter(|pair| !pair.1.is_empty()) {
             let write = |NewEntry { index, entry, life, .. }| {

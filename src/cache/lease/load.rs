@@ -11,7 +11,7 @@ use crate::cache::policy::{Lifetime, LoadFacts};
 use crate::cache::tags::{self, TagTokens};
 use crate::cache::{Cache, LoadOptions, Policy, entry, payload};
 use crate::clock::{self, Millis};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::metrics::Counter;
 use crate::os;
 use crate::renewal::Renewal;
@@ -53,6 +53,8 @@ pub struct Leases<'a> {
     own_tags: Vec<Tags>,
     /// From before the load, for each [`StoreRole`].
     tokens: [TagTokens; 2],
+    /// Why each key was left out of the load, if any may have been.
+    failures: Vec<Option<Error>>,
     /// In microseconds.
     began: u64,
 }
@@ -68,12 +70,39 @@ impl<'a> Leases<'a> {
             open,
             own_tags: Vec::new(),
             tokens: Default::default(),
+            failures: Vec::new(),
             began,
         }
     }
 
     /// Runs the loader for the leased keys, which it knows by `indices`, with the leases registered as its own.
     pub fn load(&mut self, loader: &mut (impl Loader + ?Sized), indices: &[usize]) -> Result<Vec<Loaded>> {
+        self.load_with(loader, indices, |_, loader| loader.load(indices))
+    }
+
+    /// The same for a load that nobody waits for. It spares the database the keys that cannot be stored,
+    /// as the server of one of their tags has failed.
+    pub fn load_storable(&mut self, loader: &mut impl Loader, indices: &[usize]) -> Result<Vec<Loaded>> {
+        self.load_with(loader, indices, |leases, loader| {
+            let failures: Vec<_> = (0..indices.len()).map(|at| leases.tag_failure(at)).collect();
+            let storable = indices.iter().zip(&failures).filter(|(_, failure)| failure.is_none());
+            let storable: Vec<usize> = storable.map(|(index, _)| *index).collect();
+            let mut loaded =
+                if storable.is_empty() { Vec::new() } else { loader.load(&storable)? }.into_iter();
+            let next = |failure: &Option<Error>| failure.is_none().then(|| loaded.next()).flatten();
+            let loaded = failures.iter().map(next).map(Option::unwrap_or_default).collect();
+            leases.failures = failures;
+            Ok(loaded)
+        })
+    }
+
+    #[inline(always)]
+    fn load_with<L: Loader + ?Sized>(
+        &mut self,
+        loader: &mut L,
+        indices: &[usize],
+        load: impl FnOnce(&mut Self, &mut L) -> Result<Vec<Loaded>>,
+    ) -> Result<Vec<Loaded>> {
         let metrics = &self.cache.levels.metrics;
         metrics.count(Counter::Loads, 1);
         let loaded = self.open.set.register(loader.context()).and_then(|()| {
@@ -83,7 +112,7 @@ impl<'a> Leases<'a> {
             let tags = self.read_tokens();
             let kept = || KeptTokens { tags: self.cache.tag_keys(&tags), life: self.token_life() };
             self.renewal = renew::start(&self.open.set, &self.policy, kept)?;
-            loader.load(indices)
+            load(self, loader)
         });
         let first = self.open.set.leases.first().map_or(&[][..], |lease| lease.key.name());
         metrics.time_load(first, os::monotonic_micros() - self.began);
@@ -94,13 +123,8 @@ impl<'a> Leases<'a> {
     /// Starts the load: a tag that is invalidated from now on makes the commit fail. Returns the tags.
     pub fn read_tokens(&mut self) -> Tags {
         let set = &self.open.set;
-        let of_key = |(index, lease): (usize, &'_ Lease)| match self.own_tags.get(index) {
-            Some(own) if !own.is_empty() => own.clone(),
-            _ if self.options.tags.is_empty() => lease.old_tags.clone(),
-            _ => Vec::new(),
-        };
-        let tags = set.leases.iter().enumerate().flat_map(of_key);
-        let tags = tags::distinct(tags.chain(self.options.tags.iter().cloned()));
+        let tags = (0..set.leases.len()).flat_map(|index| self.tags_of(index));
+        let tags = tags::distinct(tags.chain(&self.options.tags).cloned());
         for role in StoreRole::BOTH {
             if !tags.is_empty() && set.in_store(role).next().is_some() {
                 self.tokens[role as usize] =
@@ -109,6 +133,19 @@ impl<'a> Leases<'a> {
         }
         self.began = os::monotonic_micros();
         tags
+    }
+
+    /// The tags of one lease's key that are known before its load, but for those of the options.
+    fn tags_of(&self, index: usize) -> &[Vec<u8>] {
+        match self.own_tags.get(index) {
+            Some(own) if !own.is_empty() => own,
+            _ if self.options.tags.is_empty() => &self.open.set.leases[index].old_tags,
+            _ => &[],
+        }
+    }
+
+    fn tag_failure(&self, index: usize) -> Option<Error> {
+        self.tokens[StoreRole::Main as usize].failure(self.tags_of(index).iter().chain(&self.options.tags))
     }
 
     fn token_life(&self) -> Millis {
@@ -132,7 +169,9 @@ impl<'a> Leases<'a> {
             }
             loaded.tags = tags::distinct(mem::take(&mut loaded.tags));
         }
-        let mut outcomes = vec![Outcome::Skipped; loaded.len()];
+        let failures = self.failures.iter().map(|it| it.clone().map_or(Outcome::Skipped, Outcome::Failed));
+        let mut outcomes: Vec<_> = failures.collect();
+        outcomes.resize(loaded.len(), Outcome::Skipped);
         let load_time = os::monotonic_micros() - self.began;
         let entries = StoreRole::BOTH.map(|role| self.entries(role, &loaded, &mut outcomes));
         Commit { leases: self.open, entries, outcomes, load_time, marks: None }
@@ -144,8 +183,8 @@ impl<'a> Leases<'a> {
         self.open.settle(pause, |_| true);
     }
 
-    /// The entries for the leases in one store. A value with an invalidated tag has none, and its outcome
-    /// is set here.
+    /// The entries for the leases in one store. A value with an invalidated or unread tag has none, and
+    /// its outcome is set here.
     fn entries(&self, role: StoreRole, loaded: &[Loaded], outcomes: &mut [Outcome]) -> Vec<NewEntry> {
         let (load_time, written) = ((os::monotonic_micros() - self.began).div_ceil(1000), clock::unix_now());
         let lifetime = |lease: &Lease, loaded: &Loaded| {
@@ -177,7 +216,7 @@ impl<'a> Leases<'a> {
             match (lifetime, tokens.of(tags)) {
                 // A null that is not remembered: the row is gone, so its old value must go too.
                 (None, _) => Some(NewEntry { index, entry: Vec::new(), life: 0, gain: None }),
-                (Some(Lifetime { life, timing }), Some(tags)) => {
+                (Some(Lifetime { life, timing }), Ok(Some(tags))) => {
                     let lease = &set.leases[index];
                     self.cache.levels.metrics.weigh_value(lease.key.name(), payload.len());
                     let had = lease.old_fresh_left as f64 / timing.fresh_until(life) as f64;
@@ -186,8 +225,8 @@ impl<'a> Leases<'a> {
                     let gain = may_mark.then_some(1.0 - had.min(1.0));
                     Some(NewEntry { index, entry: entry::encode(&timing, &tags, payload), life, gain })
                 }
-                (Some(_), None) => {
-                    outcomes[index] = Outcome::Refused;
+                (Some(_), tokens) => {
+                    outcomes[index] = tokens.map_or_else(Outcome::Failed, |_| Outcome::Refused);
                     None
                 }
             }
