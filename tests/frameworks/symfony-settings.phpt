@@ -95,6 +95,11 @@ contains('was computed online', end($log->messages));
 $chain = ['adapters' => ['cache.adapter.array', ['name' => 'cache.adapter.preheat', 'provider' => $other->dsn()]]];
 shop(['app' => 'chain', 'pools' => ['chain' => $chain]])->get('cache.app')->get('on_chain', fn() => 1);
 same([0, 1], $holds('on_chain'));
+$public = ['public' => true];
+$services = shop(['app' => 'chain', 'pools' => ['chain' => $chain + $public, 'child' => ['adapter' => 'chain'] + $public, 'on_app' => $public]]);
+foreach (['chain', 'child', 'on_app'] as $name) {
+    same([1, [0, 1]], [$services->get($name)->get("in_{$name}", fn() => 1), $holds("in_{$name}")], $name);
+}
 
 // The default provider is used unless REDIS_URL or preheat.dsn says where the cache is.
 $warnings = [];

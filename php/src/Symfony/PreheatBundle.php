@@ -20,6 +20,7 @@ final class PreheatBundle extends Bundle
     public function build(ContainerBuilder $container): void
     {
         $container->addCompilerPass(new SwitchPass(), priority: SwitchPass::PRIORITY);
+        $container->addCompilerPass(new ChainPass(), priority: ChainPass::PRIORITY);
         $container->addCompilerPass(new ProviderPass());
         $container->addCompilerPass(new PoolPass());
     }
