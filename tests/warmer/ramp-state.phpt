@@ -1,10 +1,10 @@
 --TEST--
-Eviction neither ends a ramp, starts it again, nor falsifies its counts
+Eviction and outages neither end a ramp, start it again, nor falsify its counts
 --FILE--
 <?php
 require __DIR__ . '/../../php/vendor/autoload.php';
 
-use Preheat\Cache;
+use Preheat\{Cache, ConnectionException};
 use Preheat\Warming\{Ramp, RampRules};
 
 $redis = RedisServer::start();
@@ -46,6 +46,17 @@ ini_set('log_errors', '1');
 $redis->call('FLUSHALL');
 same(5.0, $ticked($automatic));
 contains('lost the state of the ramp "cold"', logged());
+
+// A server that is down has lost nothing, whatever the others answer.
+$ring = Ring::start(2);
+$ramps = array_map(fn($id) => new Ramp($ring->dsn(), "r{$id}", $cache, $rules, autoStart: true), range(0, 59));
+array_map(fn($ramp) => $ramp->start(), $ramps);
+$rounds = $ring->nodes[0]->call('KEYS', 'preheat-ramp:1:round:*');
+check($rounds !== [], 'the server has rounds');
+$ring->nodes[0]->stop();
+foreach ($rounds as $key) {
+    throws(ConnectionException::class, $ramps[substr($key, strlen('preheat-ramp:1:round:r'))]->status(...));
+}
 echo "ok\n";
 ?>
 --EXPECT--

@@ -6,6 +6,7 @@ namespace Preheat\Warming;
 
 use Preheat\Cache;
 use Preheat\ConnectionException;
+use Preheat\Internal\Adapter;
 use Preheat\Lock;
 use SensitiveParameter;
 use SensitiveParameterValue;
@@ -40,9 +41,7 @@ final class RampState
         private readonly Cache $host,
         private readonly bool $outlivesLoss,
     ) {
-        $this->fleet = new Cache($dsn, 'preheat-ramp:1:', ttl: self::COUNTS_TTL, local: $dsn === null, priorities: [
-            '*' => 'high',
-        ]);
+        $this->fleet = self::openFleet($dsn);
         $this->dsn = new SensitiveParameterValue($dsn);
         $this->id = StateId::of($dsn, $name);
     }
@@ -118,9 +117,10 @@ final class RampState
         $keys = ["round:{$this->name}", "copy:{$this->name}"];
         $found = $this->fleet->getMany($keys);
         if (!isset($found[$keys[0]])) {
-            // A failed read looks like a miss. This write throws if Redis is unreachable.
-            $this->fleet->increment("reachable:{$this->name}", 0);
-            $found = $this->fleet->getMany($keys);
+            // A failed read looks like a miss, unless the cache throws.
+            $throwing = self::openFleet($this->dsn->getValue());
+            Adapter::configure($throwing, throws: true);
+            $found = $throwing->getMany($keys);
         }
         return [$found[$keys[0]] ?? null, $found[$keys[1]] ?? null];
     }
@@ -166,6 +166,12 @@ final class RampState
     private function lock(): Lock
     {
         return new Lock($this->dsn->getValue(), "preheat-ramp:1:{$this->name}", ttl: 10);
+    }
+
+    private static function openFleet(#[SensitiveParameter] ?string $dsn): Cache
+    {
+        $high = ['*' => 'high'];
+        return new Cache($dsn, 'preheat-ramp:1:', ttl: self::COUNTS_TTL, local: $dsn === null, priorities: $high);
     }
 
     private static function newRound(?float $percent): array
