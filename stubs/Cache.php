@@ -272,7 +272,8 @@ final class Entry
 
     /**
      * More tags. If one was invalidated since the load began, the value is not stored. An invalidation that Redis
-     * has evicted or never received is missed, so give the tags that are known beforehand to the call instead.
+     * has evicted, never received or had no room to record is missed, so give the tags that are known beforehand to
+     * the call instead.
      */
     public function addTags(string ...$tags): Entry {}
 

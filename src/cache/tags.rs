@@ -97,7 +97,7 @@ impl Cache {
             hit.has_unconfirmed_tag = has_unconfirmed_tag;
             !hit.tags().all(|(name, token)| {
                 token_of(&current[name]) == Some(token)
-                    || (hit.source == Source::Outage && self.matches_in_outage(name, token, &current[name]))
+                    || (hit.is_outage_serve() && self.matches_in_outage(name, token, &current[name]))
             })
         });
         Ok(hits.into_iter().map(|(index, _)| index).collect())
@@ -136,11 +136,17 @@ pub fn distinct<T: Ord>(tags: impl IntoIterator<Item = T>) -> Vec<T> {
 pub(super) struct StoredTokens(HashMap<Vec<u8>, Result<Option<(Token, u64)>>>);
 
 impl StoredTokens {
-    /// An error if any of the hit's tags could not be read.
+    /// An error if that depends on a tag which could not be read.
     pub fn invalidate(&self, hit: &Hit) -> Result<bool> {
-        hit.tags().try_fold(false, |is_invalidated, (name, token)| {
-            Ok(self.0[name].clone()?.is_none_or(|(stored, _)| stored != token) || is_invalidated)
-        })
+        let mut answer = Ok(false);
+        for (name, token) in hit.tags() {
+            match &self.0[name] {
+                Ok(Some((stored, _))) if *stored == token => {}
+                Ok(_) => return Ok(true),
+                Err(failure) => answer = Err(failure.clone()),
+            }
+        }
+        answer
     }
 
     /// The tags that have a token, if all could be read.

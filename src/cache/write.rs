@@ -70,19 +70,13 @@ impl Cache {
         };
         let writes = store.read(keys, true).into_iter().map(remains).zip(keys);
         let writes: Vec<Write> = writes.map(|((entry, life), key)| Write { key, entry, life }).collect();
-        let results = store.write(&writes, Condition::Always);
-        // A full Redis still deletes.
-        let is_refused = results.iter().any(|result| matches!(result, Err(Error::Refused(_))));
-        if is_refused { self.delete(keys) } else { self.finish_writes(keys, results) }
+        self.finish_invalidations(keys, store.write(&writes, Condition::Always))
     }
 
     pub fn invalidate_tags(&self, tags: &[Vec<u8>]) -> Result<bool> {
         tags.chunks(MOST_TAGS).try_for_each(|tags| self.check_tags(tags))?;
         self.with_tag_keys(tags, |keys| {
-            let results = self.levels.main_store().tokens(keys, TokenAction::Replace);
-            // A full Redis still deletes, and a missing token invalidates its entries too.
-            let is_refused = results.iter().any(|result| matches!(result, Err(Error::Refused(_))));
-            if is_refused { self.delete(keys) } else { self.finish_writes(keys, results) }
+            self.finish_invalidations(keys, self.levels.main_store().tokens(keys, TokenAction::Replace))
         })
     }
 
@@ -139,7 +133,8 @@ impl Cache {
                 ttl => self.policy.for_write(ttl),
             };
             let tags: Vec<_> = hit.tags().collect();
-            self.tokens(StoreRole::Main, &tags.iter().map(|(name, _)| name).collect::<Vec<_>>(), life);
+            let names: Vec<_> = tags.iter().map(|(name, _)| name).collect();
+            self.tokens(StoreRole::Main, &names, life).into_iter().try_for_each(|state| state.map(drop))?;
             let write = Write { key, entry: entry::encode(&timing, &tags, &payload), life };
             if store.write(&[write], Condition::Holds(raw.bytes())).remove(0)?.is_done() {
                 return Ok(true);
@@ -240,6 +235,9 @@ impl Cache {
         ttl: Option<Millis>,
         tags: &[Vec<u8>],
     ) -> Result<Write<'a>> {
+        // Until such a tag is replayed, an entry would be written with a token that already counts as gone.
+        let awaiting_replay = self.levels.awaiting_replay(&self.tag_keys(tags));
+        (0..tags.len()).try_for_each(|index| awaiting_replay.check(index))?;
         let Lifetime { life, timing } = self.policy.for_write(ttl);
         Ok(Write { key, entry: entry::encode(&timing, &self.current_tags(tags, life)?, payload), life })
     }
@@ -269,6 +267,20 @@ impl Cache {
         let Some(filter) = self.filter.filter(|_| !keys.is_empty()) else { return Ok(()) };
         let added = filter.add(&keys.iter().map(|key| key.name()).collect::<Vec<_>>());
         added.or_else(|error| self.levels.tolerate(error).map(drop))
+    }
+
+    /// A full Redis still deletes, and a missing token invalidates its entries too. Only the refused keys go,
+    /// as a delete loses an entry's tags, and the time of a tag's invalidation.
+    fn finish_invalidations<T>(&self, keys: &[&Key], results: Each<T>) -> Result<bool> {
+        let is_refused = |result: &Result<T>| matches!(result, Err(Error::Refused(_)));
+        let refused = keys.iter().zip(&results).filter(|(_, result)| is_refused(result));
+        let refused: Vec<&Key> = refused.map(|(key, _)| *key).collect();
+        let mut deletes = self.levels.main_store().delete(&refused).into_iter();
+        let outcome = |result: Result<T>| match is_refused(&result) {
+            true => deletes.next().expect("one for each").map(drop),
+            false => result.map(drop),
+        };
+        self.finish_writes(keys, results.into_iter().map(outcome).collect())
     }
 
     /// Invalidates this host's copies, and has the writes that failed replayed as deletes.

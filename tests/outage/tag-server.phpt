@@ -11,12 +11,14 @@ $dsn = $ring->dsn(outage_grace: 600);
 [$cache, $remote] = [new Cache($dsn), new Cache($dsn, local: false)];
 $namesOn = fn($node, $start) => array_map(fn($key) => substr($key, strlen($start)), $node->call('KEYS', "{$start}*"));
 $cache->setMany(array_fill_keys(array_map(fn($id) => "k{$id}", range(1, 80)), 'old'));
-[$read, $counter, $added, $removed, $fresh, $cold, $other] = $namesOn($live, 'preheat:');
+[$read, $counter, $added, $removed, $fresh, $cold, $other, $both] = $namesOn($live, 'preheat:');
+[$lost] = $namesOn($dead, 'preheat:');
 $cache->set('probe', 1, tags: array_map(fn($id) => "t{$id}", range(1, 40)));
 [[$tag], [$liveTag]] = [$namesOn($dead, "preheat:\0tag:"), $namesOn($live, "preheat:\0tag:")];
 
 $cache->delete($cold);
 $cache->set($other, 'old', tags: [$liveTag]);
+$cache->set($both, 41, tags: [$tag, $liveTag]);
 $cache->invalidateTags($liveTag);
 $cache->setMany(array_fill_keys([$read, $counter, $added, $removed, $fresh], 41), tags: [$tag]);
 Local::keep($cache, $read);
@@ -28,6 +30,8 @@ same([41, 1], [$cache->get($read), $serves()]);
 same([[$read => 41], 2], [$cache->getMany([$read]), $serves()]);
 same([41, 3], [$cache->remember($read, null, fn() => 'loaded'), $serves()]);
 same([null, 3], [$remote->get($read), $serves()]);
+// This load makes a second token of the tag, in the fallback store.
+same(['loaded', 41], [$cache->remember($lost, null, fn() => 'loaded', [$tag]), $cache->get($read)]);
 
 foreach ([$cache, $remote] as $writer) {
     $before = $live->call('MGET', "preheat:{$counter}", "preheat:{$added}");
@@ -36,6 +40,7 @@ foreach ([$cache, $remote] as $writer) {
     same(false, Adapter::rewrite($writer, $counter, change: fn() => 'new'));
     same($before, $live->call('MGET', "preheat:{$counter}", "preheat:{$added}"));
 }
+same(1, $remote->increment($both), 'a counter whose other tag is invalidated');
 same([false, 0], [Adapter::remove($remote, $removed), $live->call('EXISTS', "preheat:{$removed}")]);
 
 $loaded = [];
