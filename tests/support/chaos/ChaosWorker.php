@@ -35,6 +35,7 @@ final class ChaosWorker
     private readonly Cache $remoteOnly;
     private readonly HotTracker $tracker;
     private array $counts = ['reads' => 0, 'writes' => 0, 'loads' => 0, 'slow loads' => 0, 'keys warmed' => 0];
+    private ?float $warmsAt = null;
 
     /** @param list<int> $ports every server that holds data */
     public function __construct(
@@ -205,9 +206,12 @@ final class ChaosWorker
     /** The hot keys; or all, among enough others for the batch to be stored by a helper thread. */
     private function warmSometimes(): void
     {
-        if ($this->random->getInt(0, 199) > 0) {
+        // By the clock, or a short run on a busy machine could have no warming at all.
+        $this->warmsAt ??= now() + ($this->random->getInt(0, 5_000) / 1000);
+        if (now() < $this->warmsAt) {
             return;
         }
+        $this->warmsAt = null;
         $warmer = new Warmer($this->caches['defined'], batchSize: 110, retries: 0);
         $keys = array_map(
             static fn(int $id): string => ($id <= self::KEYS_A_KIND ? 'defined' : 'filler') . "-{$id}",
