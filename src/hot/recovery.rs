@@ -113,6 +113,7 @@ impl Recovery {
 
     pub fn clear(&self, parts: Parts) -> Result<()> {
         (parts.flush)()?;
+        // Even if the host has heard of it by now: its first check takes a clearing for an old one.
         self.forget_before(parts.fleet.clear()?, parts.counters)
     }
 
@@ -167,7 +168,9 @@ impl Recovery {
     }
 
     fn restore(&self, Parts { fleet, counters, flush }: Parts, state: FleetState) -> Result<FleetState> {
-        self.forget_before(state.cleared, counters)?;
+        if state.cleared > self.progress.cleared.load(Relaxed) {
+            self.forget_before(state.cleared, counters)?;
+        }
         let (backup, time) = self.remembered(state.now)?;
         let own = self.own_scores_above(&backup, counters, state.now)?;
         // Counts that are in those scores and still on their way would be added on top of them.
@@ -183,12 +186,10 @@ impl Recovery {
     }
 
     fn forget_before(&self, cleared: Millis, counters: &Counters) -> Result<()> {
-        if cleared > self.progress.cleared.load(Relaxed) {
-            counters.clear()?;
-            self.progress.cleared.fetch_max(cleared, Relaxed);
-            self.progress.first_check_at.store(clock::now(), Relaxed);
-            self.progress.backups.schedule(clock::now() + BACKUP_PERIOD);
-        }
+        counters.clear()?;
+        self.progress.cleared.fetch_max(cleared, Relaxed);
+        self.progress.first_check_at.store(clock::now(), Relaxed);
+        self.progress.backups.schedule(clock::now() + BACKUP_PERIOD);
         Ok(())
     }
 

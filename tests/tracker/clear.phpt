@@ -27,17 +27,21 @@ awaitMark('recorded');
 awaitBackup($redis);
 same(['old'], $asleep->run(fn() => HotTracker::frequency($dsn, threshold: 1)->hotKeys()));
 
-$tracker = HotTracker::frequency($dsn, threshold: 1);
-$tracker->record('unsent', 9);
-$tracker->clear();
-same([true, []], [$tracker->recover(), $tracker->top()]);
+// Its process ends before the loss, which would let a late copy of its counts be added again.
+$clearing = new Host();
+same([true, []], $clearing->run(function () use ($dsn) {
+    $tracker = HotTracker::frequency($dsn, threshold: 1);
+    $tracker->record('unsent', 9);
+    $tracker->clear();
+    return [$tracker->recover(), $tracker->top()];
+}));
 mark('cleared');
 awaitMark('recorded', 2);
 $redis->call('FLUSHALL');
 mark('wiped');
 same([['key' => 'new', 'score' => 7.0]], $other->result());
 same(['new'], $asleep->run(fn() => HotTracker::frequency($dsn, threshold: 1)->hotKeys()));
-same(['new'], $tracker->hotKeys());
+same(['new'], $clearing->run(fn() => HotTracker::frequency($dsn, threshold: 1)->hotKeys()));
 
 foreach ([HotTracker::frequency(threshold: 1), HotTracker::decay(threshold: 1), HotTracker::rate($dsn, window: 100, threshold: 0.01)] as $tracker) {
     $tracker->record('key', 5);
